@@ -5,22 +5,23 @@
 # %% auto #0
 __all__ = ['Training', 'ViewClassifier', 'ViewTransformer']
 
-# %% ../nbs/core/14_base.ipynb #3a80ffad
+# %% ../nbs/core/14_base.ipynb #f0f9b6f7
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
 from .blocks import Array, Matrix, map_rows
 from .folds import Folds, make_folds, read_groups
 from .inputs import align_rows, all_or_nothing, check_input_features, record_columns
 from .labels import Labels, read_labels, recode, require_classes
 from .views import Layout, Table, ViewNames, Views, patterns
-from scipy.special import expit, softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 # %% ../nbs/core/14_base.ipynb #78066831
 @dataclass
@@ -63,15 +64,31 @@ class Training:
         labelled = np.r_[order[first & (codes >= 0)], order[~first & (codes >= 0)]][:n_labelled]
         return np.sort(np.r_[labelled, order[codes < 0][: max(n_rows - len(labelled), 0)]])
 
-# %% ../nbs/core/14_base.ipynb #1e8d6b40
+# %% ../nbs/core/14_base.ipynb #8a0e0300
+@dataclass(repr=False, eq=False)
 class ViewClassifier(ClassifierMixin, BaseEstimator):
-    "Base of the classifiers that take one table and a mapping of views."
+    """Base of the classifiers that take one table and a mapping of views.
 
-    views: Views | None
-    predict_view: ViewNames
-    unlabeled: Any
-    cv: Any
-    random_state: Any
+    Parameters
+    ----------
+    views : mapping, optional
+        Each view's columns, as a slice, positions or names. By default the table is one view.
+    predict_view : str or list of str, optional
+        The views to predict from when a call names none. By default, all that a row has.
+    unlabeled : label or None, default -1
+        Marks unlabeled rows, as NaN and None always do. Pass None if -1 is a class.
+    cv : int, splitter or list of splits, default 5
+        The folds of every built-in search and calibration.
+    random_state : int or None
+        Seed of the folds and of every sample of rows.
+    """
+
+    views: Views | None = None
+    _: KW_ONLY
+    predict_view: ViewNames = None
+    unlabeled: Any = -1
+    cv: Any = 5
+    random_state: Any = None
     _learns_without_labels = False
     _learns_tags = False
 

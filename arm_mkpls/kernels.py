@@ -15,11 +15,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
-from .blocks import Array, Matrix, dense, in_threads, map_rows, require_memory
-from .inputs import as_matrix, finite
 from sklearn.utils import check_scalar
 
-# %% ../nbs/core/06_kernels.ipynb #0c577be6
+from .blocks import Array, Matrix, dense, in_threads, map_rows, require_memory
+from .inputs import as_matrix, finite
+
+# %% ../nbs/core/06_kernels.ipynb #4b7f8fc4
 def squared_norms(X: Matrix) -> Array:
     "The squared length of each row."
     return np.ravel(X.multiply(X).sum(axis=1)) if sp.issparse(X) else np.einsum("ij,ij->i", X, X)
@@ -47,6 +48,12 @@ class Pairs:
             centre = Z.mean(axis=0)
             return Pairs(dense(X) - centre, Z - centre)._expand()
         return self._expand()
+
+    def take(self, rows: slice) -> "Pairs":
+        "The pairs of some rows of `X`, sharing both matrices with these."
+        part = Pairs(self.X[rows], self.Z, self.Z_norms)
+        part.gram, part.distances = self.gram[rows], self.distances[rows]
+        return part
 
     def _expand(self) -> Array:
         result = -2 * self.gram

@@ -11,9 +11,10 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from scipy.linalg import solve_triangular
+
 from .blocks import Array, free_memory, require_memory
 from .linalg import pivoted_root
-from scipy.linalg import solve_triangular
 
 # %% ../nbs/core/10_landmarks.ipynb #0b99d3eb
 MEMORY_BUDGET = 2**30
