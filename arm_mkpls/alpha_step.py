@@ -9,10 +9,10 @@ __all__ = ['reference_alpha_step', 'Machine', 'AlphaStep']
 from dataclasses import dataclass
 
 import numpy as np
-from .objective import unexplained
 
 from .blocks import Array
 from .linalg import pivoted_root, ridge_inverse
+from .objective import unexplained
 
 # %% ../nbs/arm/04_alpha_step.ipynb #ed821f8d
 def reference_alpha_step(

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Training', 'ViewClassifier', 'ViewTransformer']
 
-# %% ../nbs/core/14_base.ipynb #f0f9b6f7
+# %% ../nbs/core/14_base.ipynb #f78da2e5
 from collections.abc import Callable
+from copy import copy
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -210,10 +211,8 @@ class ViewClassifier(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.multi_label = self._learns_tags
         return tags
 
-# %% ../nbs/core/14_base.ipynb #85a57254
-class ViewTransformer(TransformerMixin, ViewClassifier):
-    "Base of the classifiers that also project views. `n_outputs_` has each projection's width."
-
+# %% ../nbs/core/14_base.ipynb #db5bc702
+class _Projector(TransformerMixin, ViewClassifier):
     n_outputs_: dict[str, int]
 
     def _project(self, block: Matrix, view: str) -> Array:
@@ -222,15 +221,16 @@ class ViewTransformer(TransformerMixin, ViewClassifier):
     def _projected_views(self) -> list[str]:
         return list(self.n_outputs_)
 
-    def _transformed_views(self, view: ViewNames) -> list[str]:
+    def _transformed_views(self) -> list[str]:
         check_is_fitted(self)
-        view = self.predict_view if view is None else view
+        view = self.predict_view
         return self._projected_views() if view is None else self.layout_.names(view)
 
-    def transform(self, X: Any, view: ViewNames = None) -> Matrix:
-        "The projections of the views named by `view` or `predict_view`, (n_rows, their widths)."
-        names = self._transformed_views(view)
-        table = self._table(X, names)
+    def transform(self, X: Any) -> Matrix:
+        names = self._transformed_views()
+        table = self.layout_.table(
+            X, names, type(self).__name__, bare=self.predict_view is not None
+        )
         empty = table.over(None)
 
         def project(first: int, data: Matrix) -> Array:
@@ -245,8 +245,23 @@ class ViewTransformer(TransformerMixin, ViewClassifier):
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         "The names of the columns of `transform(X)`."
-        names = self._transformed_views(None)
+        names = self._transformed_views()
         check_input_features(self, input_features)
         return np.array(
             [f"{name}{i}" for name in names for i in range(self.n_outputs_[name])], object
         )
+
+
+class _ByView:
+    # set_output names the columns by predict_view, so a call with view= goes through a shallow copy.
+    def transform(self, X: Any, view: ViewNames = None) -> Matrix:
+        "The projections of the views named by `view` or `predict_view`, (n_rows, their widths)."
+        model: Any = self
+        if view is not None:
+            model = copy(self)
+            model.predict_view = view
+        return _Projector.transform(model, X)
+
+
+class ViewTransformer(_ByView, _Projector):
+    "Base of the classifiers that also project views. `n_outputs_` has each projection's width."

@@ -59,10 +59,10 @@ def in_threads(func: Callable[[Any], Any], items: Any) -> Iterator[Any]:
     with blas().limit(limits=1), ThreadPoolExecutor(n_threads) as pool:
         yield from pool.map(func, items)
 
-# %% ../nbs/core/01_blocks.ipynb #058a7f84
+# %% ../nbs/core/01_blocks.ipynb #fa8499b8
 def _blockwise(func: Callable[..., Any], width: int, first: int, *arrays: Matrix) -> Iterator[Any]:
     n_rows, n_columns = arrays[0].shape[0], arrays[0].shape[-1]
-    width = max(width, 1 if sp.issparse(arrays[0]) else n_columns // 8)
+    width = max(width, 1, 0 if sp.issparse(arrays[0]) else n_columns // 8)
     height = max(BLOCK_SIZE // width, 256)
     if n_rows <= height:
         return iter([func(first, *arrays)])

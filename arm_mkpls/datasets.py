@@ -20,10 +20,11 @@ import numpy as np
 import pandas as pd
 import pooch
 import scipy.sparse as sp
+from scipy.io import loadmat
+
 from .blocks import Array, Matrix, dense
 from .matfiles import read_views
 from .views import join_views
-from scipy.io import loadmat
 
 # %% ../nbs/evaluation/01_datasets.ipynb #82f9489e
 @cache

@@ -5,20 +5,20 @@
 # %% auto #0
 __all__ = ['SHAPES', 'candidates', 'evidence_weights', 'learn_kernel']
 
-# %% ../nbs/teaching/02_evidence.ipynb #caf9d007
+# %% ../nbs/teaching/02_evidence.ipynb #6a754057
 from typing import Any
 
 import numpy as np
 
 from .basis import Term, natural_gamma
-from .blocks import Array, Matrix, as_float
+from .blocks import Array, Matrix, as_float, dense
 from .kernels import HISTOGRAM_NAMES, Kernel, Pairs, centre_kernel, kernel_variance
 from .landmarks import draw
 from .linalg import ridge_inverse
-from .scaling import Scaler, scalings_for
+from .scaling import Scaler, is_sparse, scalings_for
 
-# %% ../nbs/teaching/02_evidence.ipynb #b64a325a
-SHAPES = (("linear", 1.0), ("rbf", 0.5), ("rbf", 2.0), ("exponential", 0.5))
+# %% ../nbs/teaching/02_evidence.ipynb #ee9a9ab1
+SHAPES = (("linear", 1.0), ("rbf", 1.0), ("exponential", 0.25))
 
 
 def candidates(X: Matrix, kernel: Any = "auto", scaling: str = "auto") -> list[Term]:
@@ -36,7 +36,20 @@ def candidates(X: Matrix, kernel: Any = "auto", scaling: str = "auto") -> list[T
         for shape, factor in shapes:
             unit = natural_gamma(Kernel(shape), X) if name == "none" else 1.0
             terms.append(Term(Kernel(shape, factor * unit), scaler))
+    totals = X.sum(axis=1)
+    if (
+        kernel == scaling == "auto"
+        and not is_sparse(X)
+        and X.min() >= 0
+        and np.ptp(totals) < 0.01 * totals.max()
+    ):
+        terms += [Term(Kernel("chi2", gamma), _shares) for gamma in (1.0, 3.0)]
     return terms
+
+
+def _shares(X: Matrix) -> Array:
+    X = np.maximum(dense(X), 0)
+    return X / np.maximum(X.sum(axis=1, keepdims=True), 1e-290)
 
 # %% ../nbs/teaching/02_evidence.ipynb #f297a200
 def evidence_weights(kernels: Array, Y: Array, start: Array, n_steps: int = 10) -> Array:

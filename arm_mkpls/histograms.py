@@ -8,8 +8,9 @@ __all__ = ['intersections', 'chi2_distances']
 # %% ../nbs/core/07_histograms.ipynb #ef55c39c
 import numpy as np
 import scipy.sparse as sp
-from .blocks import Array, Matrix, dense
 from numba import njit
+
+from .blocks import Array, Matrix, dense
 
 # %% ../nbs/core/07_histograms.ipynb #b1e5a72d
 _compiled = njit(cache=True, nogil=True, error_model="numpy")

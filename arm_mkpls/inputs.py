@@ -16,8 +16,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from .blocks import Array, Matrix, as_float, is_lazy
 from sklearn.utils import check_array, check_scalar
+
+from .blocks import Array, Matrix, as_float, is_lazy
 
 # %% ../nbs/core/02_inputs.ipynb #13eb285c
 def column_labels(X: Any) -> list[Any] | None:

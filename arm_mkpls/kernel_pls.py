@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from .basis import Basis, Term, natural_gamma
-from .regressor import KernelRegressor
-from .solvers import Regression, solve_on_landmarks
 
+from .basis import Basis, Term, natural_gamma
 from .blocks import Array, Matrix, dense
 from .kernels import Kernel
 from .landmarks import AUTO_LANDMARKS, draw
+from .regressor import KernelRegressor
 from .scaling import Scaler
+from .solvers import Regression, solve_on_landmarks
 
 # %% ../nbs/mkpls/05_kernel_pls.ipynb #ad406b06
 class _Precomputed:

@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
+from sklearn.utils import column_or_1d
+
 from .blocks import Array, dense
 from .inputs import align_rows, as_matrix, column_labels
-from sklearn.utils import column_or_1d
 
 # %% ../nbs/core/04_labels.ipynb #18f85be5
 @dataclass

@@ -45,7 +45,7 @@ def draw(mask: Array, size: int, rng: Any) -> Array:
     rows = np.flatnonzero(mask)
     return rows if len(rows) <= size else np.sort(rng.choice(rows, size, replace=False))
 
-# %% ../nbs/core/10_landmarks.ipynb #a536e9ee
+# %% ../nbs/core/10_landmarks.ipynb #228dadf8
 class Landmarks:
     "Nyström features, from the kernel matrix `K` of the landmarks."
 
@@ -70,11 +70,14 @@ class Landmarks:
         "A few rows that have the same centred sums as all the rows."
         count, total, target_total, gram, cross = sums
         mean, target_mean = total / count, target_total / count
+        noise = (
+            1e-14 * count * ((mean @ self.whitener if self.deferred else mean) ** 2).max(initial=0)
+        )
         gram, cross = gram - np.outer(total, mean), cross - np.outer(total, target_mean)
         if self.deferred:
             W = self.whitener
             mean, gram, cross = mean @ W, W.T @ gram @ W, W.T @ cross
-        root, pivots = pivoted_root(gram)
+        root, pivots = pivoted_root(gram, noise)
         targets = solve_triangular(root[pivots], cross[pivots], lower=True)
         return Condensed(
             self, _with_zero_mean(root.T), _with_zero_mean(targets), mean, target_mean, count

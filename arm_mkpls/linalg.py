@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['ridge_inverse', 'pivoted_root', 'principal_axes', 'fix_signs', 'top_eigenpairs']
 
-# %% ../nbs/core/08_linalg.ipynb #3860bd10
+# %% ../nbs/core/08_linalg.ipynb #82bd5173
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import eigh, lapack
-from scipy.sparse.linalg import LinearOperator, eigsh, svds
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, svds
 
 from .blocks import Array, Matrix, dense
 from .kernels import centre_kernel
@@ -31,10 +31,13 @@ def ridge_inverse(K: Array, ridge: float) -> Array:
         inverse[rows, rows] += np.triu(inverse[rows, rows], 1).T
     return inverse
 
-# %% ../nbs/core/08_linalg.ipynb #de9f8968
-def pivoted_root(K: Array) -> tuple[Array, Array]:
+# %% ../nbs/core/08_linalg.ipynb #cfe512f3
+def pivoted_root(K: Array, noise: float = 0.0) -> tuple[Array, Array]:
     "`root` with root · rootᵀ = K and full column rank, and the rows on which it is triangular."
-    factor, order, rank, _ = lapack.dpstrf(K, lower=True)
+    largest = K.diagonal().max(initial=0)
+    if largest <= noise:
+        return np.zeros((len(K), 0)), np.zeros(0, int)
+    factor, order, rank, _ = lapack.dpstrf(K, max(noise, 1e-16 * len(K) * largest), lower=True)
     root = np.empty((len(K), rank))
     root[order - 1] = np.tril(factor[:, :rank])
     return root, order[:rank] - 1
@@ -68,12 +71,17 @@ def fix_signs(vectors: Array) -> Array:
     peaks = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=0)[None], axis=0)
     return vectors * np.where(peaks < 0, -1, 1)
 
-# %% ../nbs/core/08_linalg.ipynb #8a9fa29d
+# %% ../nbs/core/08_linalg.ipynb #3b68b1e0
 def top_eigenpairs(S: Any, k: int) -> tuple[Array, Array]:
     "The `k` largest eigenvalues of a symmetric matrix or operator, falling, and their vectors."
     n = S.shape[0]
-    if n > max(128, 6 * k) and (S @ (start := np.cos(np.arange(n)))).any():
-        values, vectors = eigsh(S, k, which="LA", v0=start, tol=1e-12)
-    else:
-        values, vectors = np.linalg.eigh(S if isinstance(S, np.ndarray) else S @ np.eye(n))
+    if n > max(128, 6 * k):
+        try:
+            values, vectors = eigsh(
+                S, k, which="LA", v0=np.cos(np.arange(n)), tol=1e-10, maxiter=100
+            )
+            return values[::-1], vectors[:, ::-1]
+        except ArpackError:  # the spectrum is flat, or zero
+            pass
+    values, vectors = np.linalg.eigh(S if isinstance(S, np.ndarray) else S @ np.eye(n))
     return values[::-1][:k], vectors[:, ::-1][:, :k]

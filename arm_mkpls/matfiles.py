@@ -13,14 +13,24 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from .blocks import Array, Matrix, dense
 from pymatreader import read_mat
 from scipy.io.matlab import MatReadError
 
-# %% ../nbs/evaluation/02_matfiles.ipynb #d5e0a42b
+from .blocks import Array, Matrix, dense
+
+# %% ../nbs/evaluation/02_matfiles.ipynb #5aed8cf1
+def _natural(item: tuple[str, Any]) -> tuple[str, int]:
+    "Sorts x2 before x10. Version 7.3 files keep no order of their own."
+    return item[0].rstrip("0123456789"), int(re.findall(r"\d*$", item[0])[0] or 0)
+
+
 def _flatten(name: str, value: Any) -> dict[str, Matrix]:
     if isinstance(value, dict):
-        children = {f"{name}.{key}".lstrip("."): v for key, v in value.items() if key[:2] != "__"}
+        children = {
+            f"{name}.{key}".lstrip("."): v
+            for key, v in sorted(value.items(), key=_natural)
+            if key[:2] != "__"
+        }
     elif isinstance(value, list) and not all(
         np.ndim(item) == 0 and not sp.issparse(item) for item in value
     ):

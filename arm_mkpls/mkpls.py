@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
 from .aga import evolve
 from .basis import Basis, Term, mix
-from .regressor import KernelRegressor
-from .solvers import Regression, best_count, narrowed, rmse_curve
-
 from .blocks import Array, Matrix, map_rows
 from .inputs import as_grid
 from .kernels import Kernel, Pairs, kernel_variance
 from .landmarks import draw
+from .regressor import KernelRegressor
 from .scaling import Scaler, scalings_for
+from .solvers import Regression, best_count, narrowed, rmse_curve
 
 # %% ../nbs/mkpls/07_mkpls.ipynb #2ff7fde3
 def kernel_mix(

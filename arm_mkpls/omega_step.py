@@ -7,12 +7,12 @@ __all__ = ['disagreement', 'OmegaStep']
 
 # %% ../nbs/arm/02_omega_step.ipynb #bed73b05
 import numpy as np
-from .objective import normalised_labels
-from .ridge import LinearRidge
 from scipy.spatial.distance import cdist
 
 from .blocks import Array, Matrix
 from .kernels import squared_norms
+from .objective import normalised_labels
+from .ridge import LinearRidge
 
 # %% ../nbs/arm/02_omega_step.ipynb #862f292f
 def disagreement(X: Array, scores: Array) -> Array:

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from .baselines.labelled_only import LabelledOnly
 from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.model_selection import GroupShuffleSplit
@@ -21,6 +20,7 @@ from sklearn.utils import check_random_state, check_scalar
 from tqdm import tqdm
 
 from .base import ViewClassifier
+from .baselines.labelled_only import LabelledOnly
 from .blocks import Array
 from .folds import read_groups
 from .inputs import as_matrix, column_labels

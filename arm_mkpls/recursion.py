@@ -102,7 +102,7 @@ def kernel_pls(K: Array, Y: Array, n_components: int, weights: Array | None = No
     rotations = D.T * signs
     return Components(rotations, -(share @ K) @ rotations, loadings * signs[:, None], mean)
 
-# %% ../nbs/mkpls/02_recursion.ipynb #ccb26b8e
+# %% ../nbs/mkpls/02_recursion.ipynb #213612cd
 def held_out_errors(
     K: Array, Y: Array, train: Array, test: Array, n_components: int, patience: float = np.inf
 ) -> Array:
@@ -111,6 +111,6 @@ def held_out_errors(
     run, errors = Recursion(K, Y, train, n_components), []
     while True:
         errors.append(np.vdot(np.einsum("fqn,fqn->fn", run.R, run.R), test))
-        stale = run.count - np.argmin(errors) >= patience
+        stale = run.count - np.argmax(errors <= 1.0002 * min(errors)) >= patience
         if stale or run.count == n_components or not run.advance():
             return np.array(errors)

@@ -11,13 +11,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from arm_mkpls.solvers import (
-    Regression,
-    component_counts,
-    read_block,
-    solve_exactly,
-    solve_on_landmarks,
-)
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
@@ -31,6 +24,13 @@ from .blocks import Array, Matrix, dense, map_rows
 from .folds import make_folds, read_groups
 from .inputs import align_rows, all_or_nothing, as_matrix, record_columns
 from .landmarks import draw, resolve_landmarks
+from arm_mkpls.solvers import (
+    Regression,
+    component_counts,
+    read_block,
+    solve_exactly,
+    solve_on_landmarks,
+)
 from .views import Layout
 
 # %% ../nbs/mkpls/04_regressor.ipynb #bae62be4

@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import check_scalar
+
 from .blocks import Array
 from .inputs import as_matrix
 from .labels import read_labels, recode
-from sklearn.utils import check_scalar
 
 # %% ../nbs/core/12_retrieval.ipynb #50048b28
 def _read_scores(scores: Any) -> Array:

@@ -8,13 +8,14 @@ __all__ = ['DENSE_SCALINGS', 'SPARSE_SCALINGS', 'is_sparse', 'scalings_for', 'Sc
 # %% ../nbs/core/09_scaling.ipynb #19b3cf0f
 import numpy as np
 import scipy.sparse as sp
+
 from .blocks import Array, Matrix, dense
 from .kernels import squared_norms
 from .linalg import principal_axes
 
-# %% ../nbs/core/09_scaling.ipynb #c361b85b
+# %% ../nbs/core/09_scaling.ipynb #86216785
 DENSE_SCALINGS = ("center", "standard", "robust", "whiten", "unit")
-SPARSE_SCALINGS = ("hellinger", "tfidf", "maxabs")
+SPARSE_SCALINGS = ("hellinger", "tfidf", "topics", "maxabs")
 
 
 def is_sparse(X: Matrix) -> bool:
@@ -49,12 +50,16 @@ def _reciprocal(size: Array, noise: Array | float = 0.0) -> Array:
     return np.divide(1, size, out=np.zeros(len(size)), where=size > np.maximum(noise, 1e-290))
 
 
+def _unit_rows(X: Matrix) -> Matrix:
+    return _times(X, rows=_reciprocal(np.sqrt(squared_norms(X))))
+
+
 def _signed_root(X: Matrix) -> Matrix:
     if sp.issparse(X):
         return sp.csr_array((_signed_root(X.data), X.indices, X.indptr), shape=X.shape)
     return np.copysign(np.sqrt(np.abs(X)), X)
 
-# %% ../nbs/core/09_scaling.ipynb #d8bbf00d
+# %% ../nbs/core/09_scaling.ipynb #69c6cec1
 class Scaler:
     "One scaling, fitted to the rows `X`."
 
@@ -63,22 +68,34 @@ class Scaler:
         self.shift: Array | None = None
         self.weights: Array | None = None
         self.damping: tuple[Array, Array] | None = None
+        self.topics: tuple[Array, Array, Array] | None = None
         self.centre: Array | float = 0.0
         self.size = 1.0
         X = self._stored(X)
-        if name == "tfidf":
+        if name in ("tfidf", "topics"):
             self.weights = 1 + np.log((1 + X.shape[0]) / (1 + (X != 0).sum(axis=0)))
         elif name == "maxabs":
             self.weights = _reciprocal(np.ravel(dense(abs(X).max(axis=0))))
         elif name in DENSE_SCALINGS[1:]:
             self._fit_columns(X)
+        if name == "topics":
+            self._fit_topics(X)
         if name != "none":
             Z = self(X)
-            self.centre = 0.0 if self.sparse else Z.mean(axis=0)
-            mean = Z.mean(axis=0) if self.sparse else np.zeros(1)
-            variance = squared_norms(Z if self.sparse else Z - self.centre).mean() - mean @ mean
-            varies = variance > (1e-12 if self.sparse else 1e-26) * squared_norms(Z).mean()
+            sparse = sp.issparse(Z)
+            self.centre = 0.0 if sparse else Z.mean(axis=0)
+            mean = Z.mean(axis=0) if sparse else np.zeros(1)
+            variance = squared_norms(Z if sparse else Z - self.centre).mean() - mean @ mean
+            varies = variance > (1e-12 if sparse else 1e-26) * squared_norms(Z).mean()
             self.size = 1 / np.sqrt(variance) if varies else 0.0
+
+    def _fit_topics(self, X: Matrix) -> None:
+        used = np.flatnonzero((X != 0).sum(axis=0)) if abs(X).max() else np.zeros(1, int)
+        Z = self(X)[:, used]
+        axes, variance = principal_axes(Z, 128)
+        if len(variance):
+            axes *= np.sqrt(variance)
+            self.topics = used, axes, Z.mean(axis=0) @ axes
 
     def _fit_columns(self, X: Matrix) -> None:
         mean = X.mean(axis=0)
@@ -102,7 +119,7 @@ class Scaler:
     def __call__(self, X: Matrix) -> Matrix:
         "The scaled rows, as a new matrix."
         X = self._stored(X)
-        if self.name in ("hellinger", "tfidf"):
+        if self.name in ("hellinger", "tfidf", "topics"):
             X = _signed_root(X)
         if self.shift is not None:
             X = X - self.shift
@@ -113,6 +130,9 @@ class Scaler:
         if self.damping is not None:
             axes, share = self.damping
             X = X - (X @ axes * share) @ axes.T
-        if self.name in ("hellinger", "tfidf", "unit"):
-            X = _times(X, rows=_reciprocal(np.sqrt(squared_norms(X))))
-        return X * self.size if self.sparse else (X - self.centre) * self.size
+        if self.name in ("hellinger", "tfidf", "topics", "unit"):
+            X = _unit_rows(X)
+        if self.topics is not None:
+            used, axes, centre = self.topics
+            X = _unit_rows(X[:, used] @ axes - centre)
+        return X * self.size if sp.issparse(X) else (X - self.centre) * self.size

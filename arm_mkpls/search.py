@@ -9,8 +9,9 @@ __all__ = ['InnerProductSearch']
 from numbers import Integral
 
 import numpy as np
-from .blocks import Array, in_threads, require_memory
 from sklearn.utils import check_scalar
+
+from .blocks import Array, in_threads, require_memory
 
 # %% ../nbs/core/13_search.ipynb #6f9aa7bd
 def _best(scores: Array, k: int) -> Array:

@@ -6,22 +6,22 @@
 __all__ = ['read_block', 'Regression', 'component_counts', 'narrowed', 'rmse_curve', 'best_count', 'solve_exactly',
            'solve_on_landmarks']
 
-# %% ../nbs/mkpls/03_solvers.ipynb #c01545be
+# %% ../nbs/mkpls/03_solvers.ipynb #ad278981
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
-from .recursion import WIDE, Components, held_out_errors, kernel_pls
 
 from .blocks import Array, Matrix, add_lists, dense, require_memory, sum_rows
 from .folds import Folds
 from .inputs import finite
 from .landmarks import Landmarks, draw
 from .linalg import principal_axes
+from .recursion import WIDE, Components, held_out_errors, kernel_pls
 from .views import Table
 
-# %% ../nbs/mkpls/03_solvers.ipynb #8953cafd
+# %% ../nbs/mkpls/03_solvers.ipynb #175d22f7
 def read_block(table: Table, block: Matrix, first_row: int = 0) -> Matrix:
     "The checked input columns of some of the table's rows."
     return finite(table.over(block).view("X"), "X", first_row, table.labels.get("X"))
@@ -55,6 +55,11 @@ class Regression:
         require_memory(3 * len(rows) * self.Y.shape[1], "The target", "Use fewer of its columns.")
         return dense(self.Y if self._is_all(rows) else self.Y[rows])
 
+    @cached_property
+    def origin(self) -> Array:
+        "One row's target. Sums are taken about it, so that a large offset costs no precision."
+        return self.targets(self.weights.argmax(keepdims=True))[0]
+
     def _is_all(self, rows: Array) -> bool:
         return np.array_equal(rows, np.arange(len(self.table)))
 
@@ -64,7 +69,7 @@ class Regression:
         folds = self.folds.take(rows).usable(self.weights[rows] > 0)
         return folds.train * self.weights[rows], folds.test * self.weights[rows]
 
-# %% ../nbs/mkpls/03_solvers.ipynb #6ea2edf2
+# %% ../nbs/mkpls/03_solvers.ipynb #fceabcd9
 def component_counts(n_components: Any) -> Array:
     "The numbers of components to try."
     automatic = isinstance(n_components, str) and n_components == "auto"
@@ -95,12 +100,12 @@ def rmse_curve(
 
 
 def best_count(curve: Array | None, n_components: Any) -> int:
-    "The smallest allowed number of components whose error is lowest."
+    "The smallest allowed number of components whose error is within 0.01% of the lowest."
     counts = component_counts(n_components)
     if curve is None:
         return int(counts[0])
     errors = curve[np.minimum(counts, len(curve) - 1)]
-    return int(counts[np.argmax(errors <= errors.min() + 1e-10 * curve[0])])
+    return int(counts[np.argmax(errors <= errors.min() + 1e-4 * errors.min() + 1e-10 * curve[0])])
 
 # %% ../nbs/mkpls/03_solvers.ipynb #9bc8b380
 def solve_exactly(
@@ -113,16 +118,16 @@ def solve_exactly(
         curve = rmse_curve(K, *narrowed(Y, WIDE), *task.fold_weights(rows), n_components)
     return kernel_pls(K, Y, best_count(curve, n_components), task.weights[rows]), curve
 
-# %% ../nbs/mkpls/03_solvers.ipynb #7ee0ffca
+# %% ../nbs/mkpls/03_solvers.ipynb #6d7952cb
 def _gather(task: Regression, basis: Any, landmarks: Landmarks, mask: Array) -> list[Any]:
-    empty = task.table.over(None)
+    empty, origin = task.table.over(None), task.origin
 
     def sums(_: int, X: Matrix, Y: Matrix, weights: Array) -> list[Any]:
         rows = slice(None) if (weights > 0).all() else weights > 0
         if not weights.any():
             return [0.0] * 5
         columns, w = basis(empty.over(X[rows]).view("X")), weights[rows]
-        return landmarks.sums(columns, dense(Y[rows]), None if (w == 1).all() else w)
+        return landmarks.sums(columns, dense(Y[rows]) - origin, None if (w == 1).all() else w)
 
     width = int(max(basis.size, task.Y.shape[1]) * max(mask.mean(), 0.1) / 4)
     return sum_rows(sums, task.table.data, task.Y, task.weights * mask, width=width)
@@ -131,7 +136,9 @@ def _gather(task: Regression, basis: Any, landmarks: Landmarks, mask: Array) -> 
 def _fold_errors(task: Regression, basis: Any, small: Any, test: Array, count: int) -> Array:
     rows = draw(test, 1000, task.rng)
     features = np.vstack([small.features, small.embed(basis(task.inputs(rows)))])
-    Y, lost = narrowed(np.vstack([small.targets, task.targets(rows) - small.target_mean]), WIDE)
+    Y, lost = narrowed(
+        np.vstack([small.targets, task.targets(rows) - task.origin - small.target_mean]), WIDE
+    )
     weights = np.r_[np.zeros(len(small.features)), task.weights[rows]][None]
     errors = held_out_errors(features @ features.T, Y, 1.0 * (weights == 0), weights, count)
     return np.r_[
@@ -162,4 +169,6 @@ def solve_on_landmarks(
     model = kernel_pls(small.kernel(), small.targets, best_count(curve, n_components))
     stretch = np.sqrt(small.count / len(small.features))  # unit variance on the real rows
     rotations, offsets = small.expand(model.rotations * stretch)
-    return Components(rotations, offsets, model.loadings / stretch, small.target_mean), curve
+    return Components(
+        rotations, offsets, model.loadings / stretch, task.origin + small.target_mean
+    ), curve

@@ -5,36 +5,30 @@
 # %% auto #0
 __all__ = ['Student', 'Committee', 'exact_student', 'working_rows', 'landmark_students', 'train_students']
 
-# %% ../nbs/teaching/05_students.ipynb #4f35ecd3
+# %% ../nbs/teaching/05_students.ipynb #e947c3d7
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
+
+from .base import Training
+from .basis import Basis, Expansion
+from .blocks import Array, Matrix, sum_rows
+from .landmarks import Condensed, Landmarks, draw
+from .linalg import ridge_inverse
 from .pooling import Exam, Jury
 from .ridge import Ridge
 from .teacher import Learner
 
-from .base import Training
-from .basis import Basis
-from .blocks import Array, Matrix, sum_rows
-from .landmarks import Condensed, Landmarks, draw
-from .linalg import ridge_inverse
-
-# %% ../nbs/teaching/05_students.ipynb #206d8ebf
+# %% ../nbs/teaching/05_students.ipynb #ae206473
 @dataclass
-class Student:
+class Student(Expansion):
     "A kernel expansion on one view, and its `answers` to the exam."
 
     view: str
-    basis: Basis
-    coef: Array
-    intercept: Array
     answers: Array
-
-    def __call__(self, X: Matrix) -> Array:
-        return self.basis(X) @ self.coef + self.intercept
 
 
 class Committee:
@@ -42,24 +36,22 @@ class Committee:
 
     def __init__(self, students: list[Student], exam: Exam) -> None:
         self.students = students
-        self.jury = Jury(exam, [s.view for s in students], [s.answers for s in students])
+        self.jury = Jury(
+            exam, [s.view for s in students], [s.answers for s in students], mixes=True
+        )
 
     def __call__(self, blocks: dict[str, Matrix]) -> Array:
         "Logits for rows that all have the views in `blocks`."
         members = [self.students[i] for i in self.jury.members(list(blocks))]
-        columns = {s.basis: blocks[s.view] for s in members}
-        columns = {basis: basis(X) for basis, X in columns.items()}
-        return self.jury.pool(list(blocks))(
-            [columns[s.basis] @ s.coef + s.intercept for s in members]
-        )
+        return self.jury.pool(list(blocks))([student(blocks[student.view]) for student in members])
 
-# %% ../nbs/teaching/05_students.ipynb #0f0705b9
+# %% ../nbs/teaching/05_students.ipynb #48f39b60
 def exact_student(view: str, learner: Learner, targets: Array, exam: Exam) -> Student:
     "The student of a view, on all the rows that have it."
     Y, opinion = targets[learner.has], np.zeros_like(targets)
     for i, train in enumerate(exam.train[:-1]):
         opinion[learner.has & ~train, i] = learner.model.leave_out(Y[:, i], ~train[learner.has])
-    return Student(view, learner.basis, *learner.model.solve(Y[:, -1]), exam.answers(opinion))
+    return Student(learner.basis, *learner.model.solve(Y[:, -1]), view, exam.answers(opinion))
 
 # %% ../nbs/teaching/05_students.ipynb #fd9931d4
 def working_rows(data: Training, n_landmarks: int | None) -> Array:
@@ -106,7 +98,7 @@ class _Sweeper:
             sums += self.landmarks[name].sums(columns[name], part) if has.any() else [0.0] * 5
         return sums
 
-# %% ../nbs/teaching/05_students.ipynb #3a9f8e58
+# %% ../nbs/teaching/05_students.ipynb #4597debe
 def _answers(
     small: Condensed, learner: Any, columns: Array, model: Any, targets: Array, exam: Exam
 ) -> Array:
@@ -162,7 +154,7 @@ def landmark_students(
                 (intercept + small.target_mean).reshape(coef.shape[1:]),
             )
             answers = _answers(small, learner, bases[name](learner.X), model, targets, exam)
-            students.append(Student(name, bases[name], coef[:, -1].copy(), model[1][-1], answers))
+            students.append(Student(bases[name], coef[:, -1].copy(), model[1][-1], name, answers))
         sweeper.relabel = relabeller(students)
     return students
 

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
+
 from .blocks import Array, Matrix, as_float, is_lazy, map_rows
 from arm_mkpls.inputs import (
     align_rows,
@@ -166,7 +167,7 @@ def _indexer(positions: Array) -> Any:
     consecutive = (np.diff(positions) == 1).all()
     return slice(int(positions[0]), int(positions[-1]) + 1) if consecutive else positions
 
-# %% ../nbs/core/03_views.ipynb #a1118c0a
+# %% ../nbs/core/03_views.ipynb #ec9be4fc
 class Layout:
     "Where each view's columns are."
 
@@ -203,8 +204,10 @@ class Layout:
             raise ValueError(f"Unknown view {view!r}. The views and their sizes are {sizes}.")
         return [name for name in known if name in asked]
 
-    def table(self, X: Any, view: ViewNames = None, owner: str = "the model") -> Table:
-        "Find the views in `X`."
+    def table(
+        self, X: Any, view: ViewNames = None, owner: str = "the model", bare: bool = True
+    ) -> Table:
+        "Find the views in `X`. If `bare`, it may be just the columns of the one view asked for."
         names = self.names(view)
         X = X.to_frame() if isinstance(X, pd.Series) and X.name in (self.labels or ()) else X
         labels = named_labels(X, self.labels)
@@ -214,13 +217,14 @@ class Layout:
             found = {name: self._by_label(name, labels) for name in names}
         elif X.shape[1] == self.n_columns:
             found = {name: self.positions[name] for name in names}
-        elif len(names) == 1 and X.shape[1] == len(self.positions[names[0]]):
+        elif bare and len(names) == 1 and X.shape[1] == len(self.positions[names[0]]):
             found = {names[0]: np.arange(X.shape[1])}
         else:
             sizes = {name: len(self.positions[name]) for name in names}
+            hint = f", or the columns of the one view named by view=: {sizes}"
             raise ValueError(
                 f"X has {X.shape[1]} features, but {owner} is expecting {self.n_columns} features "
-                f"as input, or the columns of the one view named by view=: {sizes}."
+                f"as input{hint if len(self.positions) > 1 else ''}."
             )
         if column_labels(X) is not None:  # convert only what is used: a frame may hold IDs and text
             used = np.unique(np.concatenate(list(found.values())))

@@ -11,16 +11,16 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from .tuning import Coordinates, SingleView
-from ..heads import Head
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
 from ..base import Training
+from .tuning import Coordinates, SingleView
 from ..blocks import Array, Matrix
 from ..folds import settings
+from ..heads import Head
 from ..scaling import Scaler
 
 # %% ../../nbs/baselines/02_labelled_only.ipynb #ac60f6da

@@ -1,0 +1,35 @@
+"""scikit-learn's own checks, for every public estimator."""
+
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from zoo import CLASSIFIERS, QUICK_SWITCH, REGRESSORS
+
+from arm_mkpls import KernelPLS, baselines
+
+TWO_VIEWS = {"a": slice(0, 1), "b": slice(1, None)}
+# Some checks need both of their two columns for a good score, so methods that classify from a single
+# view get the whole table as that view.
+PAIRED = ("ARM", "MKOM", "CoRegularization", "CoTraining", "CoTRADE", "KCCA", "LinearCCA", "CM", "SM", "SCM")
+# The checks feed negative values, which the paper's intersection kernel refuses.
+CHANGES = {"ARM.paper": {"kernel": "rbf"}}
+ESTIMATORS = [
+    *(
+        make(TWO_VIEWS if name in PAIRED else None, unlabeled=None, **CHANGES.get(name, {}))
+        for name, make in CLASSIFIERS.items()
+    ),
+    *(make() for make in REGRESSORS.values()),
+]
+
+
+def expected_failures(estimator):
+    if hasattr(estimator, "views"):
+        return {"check_estimators_pickle": "NaN marks a whole view as absent: a stray one is an error"}
+    return {}
+
+
+@parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)
+def test_check(estimator, check):
+    check(estimator)
+
+
+def test_every_baseline_is_checked():
+    assert set(baselines.__all__) <= {type(estimator).__name__ for estimator in ESTIMATORS}
