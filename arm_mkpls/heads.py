@@ -5,15 +5,15 @@
 # %% auto #0
 __all__ = ['Head']
 
-# %% ../nbs/core/16_heads.ipynb #7282971b
+# %% ../nbs/core/16_heads.ipynb #846cd16f
 from typing import Any
 
 import numpy as np
 from sklearn import config_context
 
-from .blocks import Array, Matrix
+from .blocks import Array, Matrix, one_thread
 
-# %% ../nbs/core/16_heads.ipynb #3777b8c4
+# %% ../nbs/core/16_heads.ipynb #2705f53b
 class Head:
     "`model`, fitted to some `columns` of the rows of `X` whose code is not -1."
 
@@ -27,7 +27,7 @@ class Head:
             hasattr(model, "shrinkage") and self.counts.max(initial=0) < 2
         )  # LDA needs a spread
         if len(self.seen) > 1 and not too_few and abs(X[1:] - X[:-1]).max() > 0:
-            with config_context(assume_finite=True, skip_parameter_validation=True):
+            with one_thread(), config_context(assume_finite=True, skip_parameter_validation=True):
                 self.model = model.fit(X, codes[known])
 
     def _pick(self, X: Matrix) -> Matrix:

@@ -12,7 +12,7 @@ from numba import njit
 
 from .blocks import Array, Matrix, dense
 
-# %% ../nbs/core/07_histograms.ipynb #b1e5a72d
+# %% ../nbs/core/07_histograms.ipynb #afc0e4b8
 _compiled = njit(cache=True, nogil=True, error_model="numpy")
 _PANEL = 256  # rows of Z in the inner loop: few enough to stay in the cache
 
@@ -25,17 +25,32 @@ def _overlap(x: float, z: float, harmonic: bool) -> float:
 @_compiled
 def _against_dense(X: Array, Z: Array, harmonic: bool, out: Array) -> None:
     panel, total = np.zeros((Z.shape[1], _PANEL)), np.zeros(_PANEL)
+    used = np.zeros(X.shape[1] + 1, np.uint64)
     for start in range(0, len(Z), _PANEL):
         size = min(_PANEL, len(Z) - start)
         for j in range(size):
             for column in range(Z.shape[1]):
                 panel[column, j] = Z[start + j, column]
         for row in range(len(X)):
-            for column in range(X.shape[1]):
-                x = X[row, column]
-                if x > 0:
-                    for j in range(size):
-                        total[j] += _overlap(x, panel[column, j], harmonic)
+            count = 0
+            for column in range(X.shape[1]):  # list the non-zero columns, without branching
+                used[count] = column
+                count += X[row, column] > 0
+            for i in range(0, count - 3, 4):  # four at a time, to spare the loads of `total`
+                a, b, c, d = used[i], used[i + 1], used[i + 2], used[i + 3]
+                xa, xb, xc, xd = X[row, a], X[row, b], X[row, c], X[row, d]
+                for j in range(size):
+                    first = _overlap(xa, panel[a, j], harmonic) + _overlap(
+                        xb, panel[b, j], harmonic
+                    )
+                    second = _overlap(xc, panel[c, j], harmonic) + _overlap(
+                        xd, panel[d, j], harmonic
+                    )
+                    total[j] += first + second
+            for a in used[count - count % 4 : count]:
+                xa = X[row, a]
+                for j in range(size):
+                    total[j] += _overlap(xa, panel[a, j], harmonic)
             for j in range(size):
                 out[row, start + j], total[j] = total[j], 0.0
 

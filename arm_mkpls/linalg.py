@@ -5,44 +5,51 @@
 # %% auto #0
 __all__ = ['ridge_inverse', 'pivoted_root', 'principal_axes', 'fix_signs', 'top_eigenpairs']
 
-# %% ../nbs/core/08_linalg.ipynb #82bd5173
+# %% ../nbs/core/08_linalg.ipynb #d7c26343
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.linalg import eigh, lapack
+from scipy.linalg import lapack
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, svds
 
-from .blocks import Array, Matrix, dense
+from .blocks import Array, Matrix, dense, one_thread
 from .kernels import centre_kernel
 
-# %% ../nbs/core/08_linalg.ipynb #1d993847
+# %% ../nbs/core/08_linalg.ipynb #3455cb21
+def _alone(A: Any) -> Any:
+    "NumPy and SciPy each bring a BLAS, whose idle threads hold the cores: small jobs run best on one."
+    return one_thread(min(A.shape) < 2500)
+
+
 def ridge_inverse(K: Array, ridge: float) -> Array:
     "The inverse of K + ridge · I, for a positive semidefinite `K`."
     work = np.array(K, order="C")
     work.flat[:: len(K) + 1] += ridge
-    factor, failed = lapack.dpotrf(work.T, lower=True, overwrite_a=True)
-    if failed:
-        raise ValueError("The kernel matrix is not positive semidefinite: is the kernel valid?")
-    inverse = lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
+    with _alone(K):
+        factor, failed = lapack.dpotrf(work.T, lower=True, overwrite_a=True)
+        if failed:
+            raise ValueError("The kernel matrix is not positive semidefinite: is the kernel valid?")
+        inverse = lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
     for start in range(0, len(K), 128):  # LAPACK fills one triangle
         rows = slice(start, start + 128)
         inverse[rows, :start] = inverse[:start, rows].T
         inverse[rows, rows] += np.triu(inverse[rows, rows], 1).T
     return inverse
 
-# %% ../nbs/core/08_linalg.ipynb #cfe512f3
+# %% ../nbs/core/08_linalg.ipynb #73f86cfc
 def pivoted_root(K: Array, noise: float = 0.0) -> tuple[Array, Array]:
     "`root` with root · rootᵀ = K and full column rank, and the rows on which it is triangular."
     largest = K.diagonal().max(initial=0)
     if largest <= noise:
         return np.zeros((len(K), 0)), np.zeros(0, int)
-    factor, order, rank, _ = lapack.dpstrf(K, max(noise, 1e-16 * len(K) * largest), lower=True)
+    with _alone(K):
+        factor, order, rank, _ = lapack.dpstrf(K, max(noise, 1e-16 * len(K) * largest), lower=True)
     root = np.empty((len(K), rank))
     root[order - 1] = np.tril(factor[:, :rank])
     return root, order[:rank] - 1
 
-# %% ../nbs/core/08_linalg.ipynb #110a2cec
+# %% ../nbs/core/08_linalg.ipynb #52642396
 def principal_axes(X: Matrix, n_axes: int) -> tuple[Array, Array]:
     "Up to `n_axes` leading axes (columns) of the centred rows, and the variance along each."
     mean = X.mean(axis=0)
@@ -53,13 +60,14 @@ def principal_axes(X: Matrix, n_axes: int) -> tuple[Array, Array]:
         centred = LinearOperator(
             (n, d), lambda v: X @ v - mean @ v, lambda u: X.T @ (u - u.mean()), dtype=float
         )
-        _, lengths, rows = svds(centred, n_axes, v0=np.cos(np.arange(min(n, d))))
+        with one_thread():
+            _, lengths, rows = svds(centred, n_axes, v0=np.cos(np.arange(min(n, d))))
         energy, axes = lengths**2, rows.T
     else:
         small = (
             dense(X.T @ X) - n * np.outer(mean, mean) if d <= n else centre_kernel(dense(X @ X.T))
         )
-        energy, axes = (part[..., -n_axes:] for part in eigh(small, driver="evd"))
+        energy, axes = (part[..., -n_axes:] for part in np.linalg.eigh(small))
         axes = axes if d <= n else X.T @ (axes - axes.mean(axis=0))
     keep = np.flatnonzero(energy > 1e-12 * energy.max(initial=1e-290))
     keep = keep[np.argsort(-energy[keep])]
@@ -71,15 +79,16 @@ def fix_signs(vectors: Array) -> Array:
     peaks = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=0)[None], axis=0)
     return vectors * np.where(peaks < 0, -1, 1)
 
-# %% ../nbs/core/08_linalg.ipynb #3b68b1e0
+# %% ../nbs/core/08_linalg.ipynb #9390b4da
 def top_eigenpairs(S: Any, k: int) -> tuple[Array, Array]:
     "The `k` largest eigenvalues of a symmetric matrix or operator, falling, and their vectors."
     n = S.shape[0]
     if n > max(128, 6 * k):
         try:
-            values, vectors = eigsh(
-                S, k, which="LA", v0=np.cos(np.arange(n)), tol=1e-10, maxiter=100
-            )
+            with one_thread():
+                values, vectors = eigsh(
+                    S, k, which="LA", v0=np.cos(np.arange(n)), tol=1e-10, maxiter=100
+                )
             return values[::-1], vectors[:, ::-1]
         except ArpackError:  # the spectrum is flat, or zero
             pass

@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['POLY_WEIGHTS', 'SIGMAS', 'kernel_mix', 'Fitness', 'MKPLS']
 
-# %% ../nbs/mkpls/07_mkpls.ipynb #55923dc6
+# %% ../nbs/mkpls/07_mkpls.ipynb #47493e7a
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 
 from .aga import evolve
 from .basis import Basis, Term, mix
-from .blocks import Array, Matrix, map_rows
+from .blocks import Array, Matrix, n_threads, one_thread
 from .inputs import as_grid
-from .kernels import Kernel, Pairs, kernel_variance
+from .kernels import Kernel, Pairs, kernel_variance, symmetric
 from .landmarks import draw
 from .regressor import KernelRegressor
 from .scaling import Scaler, scalings_for
@@ -36,7 +37,7 @@ def kernel_mix(
         if share > 0
     ]
 
-# %% ../nbs/mkpls/07_mkpls.ipynb #b931a56f
+# %% ../nbs/mkpls/07_mkpls.ipynb #d887b672
 class Fitness:
     "Eq. 6 on held-out rows, as a function of the scaling and of Eq. 5's settings."
 
@@ -70,15 +71,11 @@ class Fitness:
         terms, pairs = self.terms(scaling, **settings), self._scaled(scaling)[2]
         if not len(self.folds[0]):
             return 0.0
-        K = map_rows(
-            lambda i, block: mix(terms, pairs.take(slice(i, i + len(block)))),
-            pairs.distances,
-            width=4 * self.X.shape[0],
-        )
+        K = symmetric(lambda rows, columns: mix(terms, pairs.take(rows, columns)), self.X.shape[0])
         curve = rmse_curve(K, *self.targets, *self.folds, self.n_components)
         return float(curve[min(best_count(curve, self.n_components), len(curve) - 1)])
 
-# %% ../nbs/mkpls/07_mkpls.ipynb #f63875bb
+# %% ../nbs/mkpls/07_mkpls.ipynb #3ebdb43b
 POLY_WEIGHTS = (0.0, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 1.0)
 SIGMAS = tuple(np.geomspace(0.15, 15, 16).round(2).tolist())
 
@@ -103,7 +100,7 @@ class MKPLS(KernelRegressor):
     n_evaluations : int, default 100
         The number of settings tried, out of 2,560 for a dense table.
     n_jobs : int, optional
-        Settings evaluated at a time. Each already uses all cores, so this pays on a cluster.
+        Settings evaluated at a time. By default, as many as BLAS has threads.
     verbose : bool, default False
         Show a progress bar.
 
@@ -142,20 +139,23 @@ class MKPLS(KernelRegressor):
         if weights[-1] > 1 or any(degree % 1 for degree in degrees):
             raise ValueError("poly_weight must be at most 1, and degree a whole number.")
         fitness = Fitness(task, self.n_components)
-        self.search_ = evolve(
-            fitness,
-            {
-                "scaling": scalings_for(fitness.X, self.scaling),
-                "sigma": as_grid(self.sigma, "sigma", positive=True),
-                "poly_weight": weights,
-                "degree": [int(degree) for degree in degrees],
-            },
-            population_size=self.population_size,
-            n_evaluations=self.n_evaluations,
-            n_jobs=self.n_jobs,
-            progress=self.verbose,
-            random_state=task.rng,
-        )
+        genes: dict[str, Any] = {
+            "scaling": scalings_for(fitness.X, self.scaling),
+            "sigma": as_grid(self.sigma, "sigma", positive=True),
+            "poly_weight": weights,
+            "degree": [int(degree) for degree in degrees],
+        }
+        worthwhile = n_threads() if fitness.X.shape[0] > 500 else 1
+        with one_thread():  # one thread for each candidate
+            self.search_ = evolve(
+                fitness,
+                genes,
+                population_size=self.population_size,
+                n_evaluations=self.n_evaluations,
+                n_jobs=self.n_jobs or max(worthwhile, effective_n_jobs(None)),
+                progress=self.verbose,
+                random_state=task.rng,
+            )
         return Basis(fitness.terms(**self.search_.best), task.inputs(rows))
 
     @property

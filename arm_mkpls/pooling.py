@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Exam', 'probabilities', 'Pool', 'Jury']
 
-# %% ../nbs/teaching/03_pooling.ipynb #9552984a
+# %% ../nbs/teaching/03_pooling.ipynb #c0d5f924
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +13,7 @@ from scipy.optimize import Bounds, minimize
 from scipy.special import expit, logit, softmax
 
 from .base import Training
-from .blocks import Array, blas
+from .blocks import Array, one_thread
 from .views import patterns
 
 # %% ../nbs/teaching/03_pooling.ipynb #49be41a7
@@ -46,7 +46,7 @@ def probabilities(logits: Array, tags: bool) -> Array:
     "A probability for each class, or for each tag on its own."
     return expit(logits) if tags else softmax(logits, axis=-1)
 
-# %% ../nbs/teaching/03_pooling.ipynb #4c6b1faf
+# %% ../nbs/teaching/03_pooling.ipynb #0e465ff5
 class Pool:
     "Weights for opinions whose held-out `answers` are (n_opinions, n_rows, n_classes)."
 
@@ -80,7 +80,7 @@ class Pool:
             return value, unit * (np.r_[flat @ p.ravel(), (design.T @ p).ravel()] + pull)
 
         bounds = Bounds(np.where(np.arange(len(unit)) < n, 0, -np.inf), np.inf)
-        with blas().limit(limits=1):  # many small products: threads only get in the way
+        with one_thread():  # many small products: threads only get in the way
             found = minimize(loss, centre / unit, jac=True, bounds=bounds, options={"ftol": 1e-14})
         weights, offsets, mixing = np.split(unit * found.x, np.cumsum(sizes[:2]))
         self.weights, self.offsets = weights / self.spread, base + offsets

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['WIDE', 'Recursion', 'Components', 'kernel_pls', 'held_out_errors']
 
-# %% ../nbs/mkpls/02_recursion.ipynb #4552db09
+# %% ../nbs/mkpls/02_recursion.ipynb #e68f012a
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from .blocks import Array, require_memory
 from .linalg import top_eigenpairs
 
-# %% ../nbs/mkpls/02_recursion.ipynb #25571a16
+# %% ../nbs/mkpls/02_recursion.ipynb #8ab96120
 WIDE = 128
 
 
@@ -24,7 +24,8 @@ class Recursion:
         (n_folds, n_rows), n_targets = weights.shape, Y.shape[1]
         size = n_folds * n_rows * (2 * n_components + 4 * n_targets)
         require_memory(size, f"PLS on {n_folds} folds", "Use fewer folds or components.")
-        self.K, self.w = K, (weights / weights.sum(axis=1, keepdims=True))[:, None]
+        self.K = np.ascontiguousarray(K)
+        self.w = (weights / weights.sum(axis=1, keepdims=True))[:, None]
         self.R = self._centred(self._centred(np.ascontiguousarray((Y - Y[0]).T)[None]))
         self.G = self._smoothed(self.R)
         self.S = self._inner(self.R, self.G)
@@ -43,7 +44,14 @@ class Recursion:
         return A - self._means(A)
 
     def _smoothed(self, A: Array) -> Array:
-        return self._centred(((A * self.w).reshape(-1, len(self.K)) @ self.K).reshape(A.shape))
+        rows = (A * self.w).reshape(-1, len(self.K))
+        if len(self.w) > 1 and len(rows) <= 10 and len(self.K) >= 1000:
+            from arm_mkpls.products import thin_product  # numba loads slowly
+
+            product = thin_product(rows, self.K)
+        else:
+            product = rows @ self.K
+        return self._centred(product.reshape(A.shape))
 
     def _direction(self) -> Array:
         if self.S.shape[1] > WIDE:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Projection', 'PCA', 'LDA', 'neighbour_weights', 'locality_axes', 'LPP', 'sparse_weights', 'CSFS']
 
-# %% ../../nbs/baselines/03_reduction.ipynb #b8cc77ce
+# %% ../../nbs/baselines/03_reduction.ipynb #e53eb323
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -17,7 +17,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from ..base import Training
 from .tuning import Coordinates, SingleView, fixed_scaler
-from ..blocks import Array, Matrix
+from ..blocks import Array, Matrix, one_thread
 from ..folds import settings
 from ..heads import Head
 from ..inputs import as_grid
@@ -117,7 +117,7 @@ class LDA(Projection):
 
         return axes
 
-# %% ../../nbs/baselines/03_reduction.ipynb #82d9c93c
+# %% ../../nbs/baselines/03_reduction.ipynb #cd5348ac
 def neighbour_weights(K: Array, k: int = 10) -> Array:
     "The symmetric `k`-nearest-neighbour graph in the space of the kernel `K`."
     W = neighbour_graph(K, k)
@@ -128,7 +128,8 @@ def locality_axes(X: Array, W: Array) -> Array:
     "The directions of LPP, the smoothest first. `X` has full column rank."
     degrees = X.T * W.sum(axis=1) @ X
     degrees.flat[:: len(degrees) + 1] += 1e-12 * degrees.diagonal() + 1e-290
-    return eigh(X.T @ laplacian(W) @ X, degrees)[1]
+    with one_thread():
+        return eigh(X.T @ laplacian(W) @ X, degrees)[1]
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
