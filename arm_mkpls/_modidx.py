@@ -691,6 +691,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                   'arm_mkpls.switch.Switches.into': ('mkpls/switch.html#switches.into', 'arm_mkpls/switch.py'),
                                   'arm_mkpls.switch.Translation': ('mkpls/switch.html#translation', 'arm_mkpls/switch.py'),
                                   'arm_mkpls.switch.Translation.__call__': ( 'mkpls/switch.html#translation.__call__',
+                                                                             'arm_mkpls/switch.py'),
+                                  'arm_mkpls.switch.Translation.held_out': ( 'mkpls/switch.html#translation.held_out',
                                                                              'arm_mkpls/switch.py')},
             'arm_mkpls.teacher': { 'arm_mkpls.teacher.Learner': ('teaching/teacher.html#learner', 'arm_mkpls/teacher.py'),
                                    'arm_mkpls.teacher.Learner.K': ('teaching/teacher.html#learner.k', 'arm_mkpls/teacher.py'),

@@ -19,7 +19,7 @@ from .neighbours import Voters
 from .objective import class_scores, graph_basis, label_misfit, label_signs, objective
 from .omega_step import OmegaStep
 
-# %% ../nbs/arm/05_algorithm.ipynb #6d6495a9
+# %% ../nbs/arm/05_algorithm.ipynb #1eb2bcaf
 @dataclass
 class Solution:
     "Where Algorithm 1 ended. `scores` and `projected` cover all rows, with zeros where a view is absent."
@@ -88,7 +88,8 @@ class Alternation:
         signs = label_signs(codes[self.strong][self.labelled], self.n_classes)
         if (key := (train.tobytes(), C, tol)) not in self.starts:
             self.starts[key] = self.alpha_steps[0.0](np.zeros((len(self.K), 0)), signs, C, tol)
-        machine, history, converged = self.starts[key], [], False
+        machine, converged = self.starts[key], False
+        history: list[float] = []
         while len(history) < self.max_iter and not converged:
             projected, targets = self._omega_step(machine, codes, lambda1, lambda2)
             Q = graph_basis(
@@ -133,15 +134,15 @@ def search(
 
     return best_setting(candidates, merit, folds)
 
-# %% ../nbs/arm/05_algorithm.ipynb #1193578c
+# %% ../nbs/arm/05_algorithm.ipynb #5c2c2e3a
 def check_solution(problem: Alternation, solution: Solution, C: float, row_numbers: Array) -> None:
     "Raise if a hard margin was not met, and warn if the solver did not converge."
     if np.isinf(C):
         signs = label_signs(problem.codes[problem.strong], problem.n_classes)
         short = (signs * solution.machine.scores < 0.99 * np.abs(signs)).any(axis=1)
-        if short.any():
+        if rows := row_numbers[problem.strong][short][:20].tolist():
             raise ValueError(
-                f"The hard margin (C=inf) cannot be met on rows {row_numbers[problem.strong][short][:20].tolist()}: "
+                f"The hard margin (C=inf) cannot be met on rows {rows}: "
                 "the strong view does not separate them from rows of other classes. Use a finite C."
             )
     warn_if_unconverged(solution.machine.violation, C)

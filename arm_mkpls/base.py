@@ -65,7 +65,7 @@ class Training:
         labelled = np.r_[order[first & (codes >= 0)], order[~first & (codes >= 0)]][:n_labelled]
         return np.sort(np.r_[labelled, order[codes < 0][: max(n_rows - len(labelled), 0)]])
 
-# %% ../nbs/core/14_base.ipynb #8a0e0300
+# %% ../nbs/core/14_base.ipynb #19888752
 @dataclass(repr=False, eq=False)
 class ViewClassifier(ClassifierMixin, BaseEstimator):
     """Base of the classifiers that take one table and a mapping of views.
@@ -128,7 +128,8 @@ class ViewClassifier(ClassifierMixin, BaseEstimator):
         labels = read_labels(y, X, self.unlabeled)
         if labels.tags is not None and not self._learns_tags:
             raise ValueError(
-                f"{type(self).__name__} takes one label for each row, but y has {len(labels.classes)} columns."
+                f"{type(self).__name__} takes one label for each row, but y has "
+                f"{len(labels.classes)} columns."
             )
         require_classes(labels, self.unlabeled)
         return labels

@@ -78,7 +78,7 @@ class Expansion:
     def __call__(self, X: Matrix) -> Array:
         return self.basis(X) @ self.coef + self.intercept
 
-# %% ../nbs/core/15_basis.ipynb #ef91f6c2
+# %% ../nbs/core/15_basis.ipynb #9554ebdb
 def natural_gamma(kernel: Kernel, X: Matrix, weights: Array | None = None) -> float:
     "A value of gamma that makes the kernel independent of the unit of `X`."
     share = np.full(X.shape[0], 1 / X.shape[0]) if weights is None else weights / weights.sum()
@@ -88,7 +88,7 @@ def natural_gamma(kernel: Kernel, X: Matrix, weights: Array | None = None) -> fl
     elif "poly" in kernel.parts:
         size = share @ squared_norms(X)
     elif isinstance(X, np.ndarray):
-        size = share @ squared_norms(X - mean) if (X != X[0]).any() else 0
+        size = share @ squared_norms(X - mean) if np.ptp(X, axis=0).any() else 0
     else:
         size = share @ squared_norms(X) - mean @ mean
     return float(1 / size) if size > 1e-290 else 1.0

@@ -20,7 +20,7 @@ from sklearn.utils import check_array, check_scalar
 
 from .blocks import Array, Matrix, as_float, is_lazy
 
-# %% ../nbs/core/02_inputs.ipynb #13eb285c
+# %% ../nbs/core/02_inputs.ipynb #9bcbb48f
 def column_labels(X: Any) -> list[Any] | None:
     "The column labels of a pandas or polars frame, and None for anything else."
     return list(X.columns) if hasattr(X, "columns") else None
@@ -38,7 +38,7 @@ def as_matrix(X: Any, name: str = "X") -> Matrix:
     if type(X) in (np.ndarray, np.memmap) and X.ndim == 2 and X.size and X.dtype.kind in "fiub":
         return X
     if np.ma.isMaskedArray(X):
-        X = X.astype(float).filled(np.nan)
+        X = np.ma.filled(X.astype(float), np.nan)
     if isinstance(X, pd.DataFrame):
         for label, dtype in X.dtypes.items():
             if dtype.kind not in "fiubc" and not _holds_numbers(X[label]):

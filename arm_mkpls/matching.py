@@ -6,7 +6,6 @@
 __all__ = ['METRICS', 'normalised', 'Matcher', 'Index', 'Readout']
 
 # %% ../nbs/mkpls/08_matching.ipynb #89de5d0d
-from collections.abc import Callable
 from copy import copy
 from typing import Any
 
@@ -106,16 +105,15 @@ class Index:
         "The `k` best scores of each query, falling, and their gallery positions: two (n_queries, k) arrays."
         return self.boxes.search(self.model._vectors(queries, view), k)
 
-# %% ../nbs/mkpls/08_matching.ipynb #d193ed00
+# %% ../nbs/mkpls/08_matching.ipynb #8f557f47
 class Readout:
     "A classifier for each combination of views. `learn(points, codes)` makes one, when first needed."
 
-    def __init__(self, data: Training, project: Callable[[Matrix, str], Array], learn: Any) -> None:
+    def __init__(self, data: Training, embedded: dict[str, Array], learn: Any) -> None:
         known, parts = data.labels.known, {}
-        for name, has in data.table.present.items():
-            points = project(data.table.measured(name), name)
+        for name, points in embedded.items():
             parts[name] = np.full((len(data), points.shape[1]), np.nan)
-            parts[name][has] = points
+            parts[name][data.table.present[name]] = points
         mean = np.nanmean(list(parts.values()), axis=0)
         self.points = {
             name: np.where(np.isnan(part), mean, part)[known] for name, part in parts.items()

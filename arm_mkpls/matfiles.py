@@ -48,7 +48,7 @@ def _flatten(name: str, value: Any) -> dict[str, Matrix]:
 def _describe(variables: dict[str, Matrix]) -> str:
     return ", ".join(f"{name} {value.shape}" for name, value in variables.items()) or "nothing"
 
-# %% ../nbs/evaluation/02_matfiles.ipynb #2c54c7bc
+# %% ../nbs/evaluation/02_matfiles.ipynb #c51e7eeb
 _LABEL_NAMES = (
     "y",
     "gt",
@@ -74,7 +74,8 @@ def _find_labels(variables: dict[str, Matrix]) -> list[str]:
         not np.array_equal(_whole(variables[n]), _whole(variables[found[0]])) for n in found
     ):
         raise ValueError(
-            f"Cannot tell which variable holds the labels: name it with labels=. The file has {_describe(variables)}."
+            "Cannot tell which variable holds the labels: name it with labels=. "
+            f"The file has {_describe(variables)}."
         )
     return found  # several only when they are copies, one for each view
 
@@ -97,7 +98,7 @@ def _decode(name: str, y: Array) -> Array:
     tags = (y if y.shape[0] >= y.shape[1] else y.T) > 0
     return tags.argmax(axis=1) if (tags.sum(axis=1) == 1).all() else tags.astype(int)
 
-# %% ../nbs/evaluation/02_matfiles.ipynb #94c99e29
+# %% ../nbs/evaluation/02_matfiles.ipynb #c2b14fd7
 def _row_axis(name: str, X: Matrix, n_rows: int, others: set[int], named: bool) -> int:
     axes = [axis for axis, length in enumerate(X.shape) if length == n_rows]
     if len(axes) == 1:
@@ -106,9 +107,13 @@ def _row_axis(name: str, X: Matrix, n_rows: int, others: set[int], named: bool) 
         return min(others) * (X.ndim - 1)
     if axes and (named or X.ndim == 2 and not (X != X.T).sum()):
         return axes[0]
-    problem = "is square, so its rows cannot be told from its columns. Name it in views= to take it as stored"
+    if not axes:
+        raise ValueError(
+            f"{name} {X.shape} lacks one row for each of {n_rows} labels. Choose with views=."
+        )
     raise ValueError(
-        f"{name} {X.shape} {problem if axes else f'does not have one row for each of {n_rows} labels. Choose with views='}."
+        f"{name} {X.shape} is square, so its rows cannot be told from its columns. "
+        "Name it in views= to take it as stored."
     )
 
 

@@ -24,7 +24,7 @@ from .switch import Switches, Translation
 from .teacher import Learner, Teacher
 from .views import Views
 
-# %% ../nbs/mkpls/11_mkom.ipynb #509ea128
+# %% ../nbs/mkpls/11_mkom.ipynb #cde44b7c
 @dataclass(repr=False, eq=False, kw_only=True)
 class MKOM(SemanticMatcher):
     """Multi-kernel original matching: cross-modal search, classification and translation.
@@ -139,7 +139,7 @@ class MKOM(SemanticMatcher):
         self.committee_ = Committee(students, exam)
         self.best_params_ = {name: learner.describe() for name, learner in learners.items()}
         self.metric_ = self.metric if self.semantic_ else "cosine"
-        self.n_outputs_ = dict.fromkeys(data.names, targets.shape[2])
+        self.n_outputs_ = {name: int(targets.shape[2]) for name in data.names}
 
     def _project(self, block: Matrix, view: str) -> Array:
         if not self.students_:
@@ -169,5 +169,5 @@ class MKOM(SemanticMatcher):
             raise ValueError(
                 f"Name the view to translate {view!r} into: target is one of {others}."
             )
-        translation = Translation(self.switches_.get(view, str(target)))
+        translation = Translation(self.switches_.get(view, str(target)), view, str(target))
         return self._rowwise(table, lambda blocks: translation(blocks[view]))

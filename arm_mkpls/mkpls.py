@@ -37,7 +37,7 @@ def kernel_mix(
         if share > 0
     ]
 
-# %% ../nbs/mkpls/07_mkpls.ipynb #d887b672
+# %% ../nbs/mkpls/07_mkpls.ipynb #1be598b9
 class Fitness:
     "Eq. 6 on held-out rows, as a function of the scaling and of Eq. 5's settings."
 
@@ -73,7 +73,10 @@ class Fitness:
             return 0.0
         K = symmetric(lambda rows, columns: mix(terms, pairs.take(rows, columns)), self.X.shape[0])
         curve = rmse_curve(K, *self.targets, *self.folds, self.n_components)
-        return float(curve[min(best_count(curve, self.n_components), len(curve) - 1)])
+        error = curve[min(best_count(curve, self.n_components), len(curve) - 1)]
+        return float(
+            f"{max(error, 2e-6 * curve[0]):.10g}"
+        )  # rounding noise must not pick the winner
 
 # %% ../nbs/mkpls/07_mkpls.ipynb #3ebdb43b
 POLY_WEIGHTS = (0.0, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 1.0)

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['WIDE', 'Recursion', 'Components', 'kernel_pls', 'held_out_errors']
 
-# %% ../nbs/mkpls/02_recursion.ipynb #e68f012a
+# %% ../nbs/mkpls/02_recursion.ipynb #4a93684e
 from dataclasses import dataclass
 
 import numpy as np
 
 from .blocks import Array, require_memory
-from .linalg import top_eigenpairs
+from .linalg import pivoted_root, top_eigenpairs
 
 # %% ../nbs/mkpls/02_recursion.ipynb #8ab96120
 WIDE = 128
@@ -84,7 +84,7 @@ class Recursion:
         if not wide:
             self.S = self._inner(self.R, self.G)
 
-# %% ../nbs/mkpls/02_recursion.ipynb #055a0160
+# %% ../nbs/mkpls/02_recursion.ipynb #a241a4fd
 @dataclass
 class Components:
     "Scores are `kernel columns @ rotations + offsets`, and predictions `scores @ loadings + mean`."
@@ -100,7 +100,11 @@ def kernel_pls(K: Array, Y: Array, n_components: int, weights: Array | None = No
     share = np.full(len(K), 1 / len(K)) if weights is None else weights / weights.sum()
     mean, n_components = share @ Y, min(n_components, len(K))
     centred = Y - mean
-    thin = np.linalg.qr(centred.T, mode="r").T if Y.shape[1] > len(K) else Y  # the same Y Yᵀ
+    thin = (
+        pivoted_root(centred @ centred.T)[0]
+        if Y.shape[1] > len(K) and centred.any()
+        else Y[:, : len(K)]
+    )  # the same Y Yᵀ
     run = Recursion(K, thin, share[None], n_components)
     while run.count < n_components and run.advance():
         pass

@@ -50,7 +50,7 @@ class Posteriors:
     def __call__(self, X: Matrix) -> Array:
         return softmax(self.head(self.scaler(X)), axis=1)
 
-# %% ../nbs/mkpls/09_semantics.ipynb #6d7249f0
+# %% ../nbs/mkpls/09_semantics.ipynb #6bd4d775
 @dataclass(repr=False, eq=False, kw_only=True)
 class SemanticMatcher(Matcher):
     """Base of the estimators that match by class probabilities.
@@ -83,19 +83,26 @@ class SemanticMatcher(Matcher):
         grid, n_classes = self._check_settings(), len(self.classes_)
         if self.multilabel_ or not n_classes:
             raise ValueError("Logistic posteriors need y, with one class for each labelled row.")
-        self.spaces_, self.posteriors_ = self._spaces(data), {}
-        data = data.take(data.sample(20_000, 0))
-        for name, has in data.table.present.items():
-            if not has.any():
+        self.spaces_, self.posteriors_, embedded = self._spaces(data), {}, {}
+        data = data.take(data.sample(20_000, 4096))
+        for name, space in self.spaces_.items():
+            has = data.table.present[name]
+            if not (known := data.labels.known[has]).any():
                 raise ValueError(f"No labelled row has the view {name!r}.")
-            X, codes = self.spaces_[name](data.table.measured(name)), data.labels.codes[has]
-            folds = data.folds.take(has).usable(codes >= 0)
-            self.posteriors_[name] = Posteriors(X, codes, n_classes, grid, folds)
+            X = (
+                space.held_out(data)
+                if hasattr(space, "held_out")
+                else space(data.table.measured(name))
+            )
+            codes = data.labels.codes[has][known]
+            folds = data.folds.take(has).take(known).usable(codes >= 0)
+            self.posteriors_[name] = Posteriors(X[known], codes, n_classes, grid, folds)
+            embedded[name] = self.posteriors_[name](X)
         self.best_params_ = {name: step.params for name, step in self.posteriors_.items()}
         self.metric_, self.semantic_ = self.metric, True
         self.n_outputs_ = dict.fromkeys(data.names, n_classes)
         voters = partial(Voters, n_classes=n_classes, k=self.n_neighbors)
-        self.readout_ = Readout(data, self._project, voters)
+        self.readout_ = Readout(data, embedded, voters)
 
     def _project(self, block: Matrix, view: str) -> Array:
         return self.posteriors_[view](self.spaces_[view](block))

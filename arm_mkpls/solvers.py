@@ -21,7 +21,7 @@ from .linalg import principal_axes
 from .recursion import WIDE, Components, held_out_errors, kernel_pls
 from .views import Table
 
-# %% ../nbs/mkpls/03_solvers.ipynb #175d22f7
+# %% ../nbs/mkpls/03_solvers.ipynb #f861562d
 def read_block(table: Table, block: Matrix, first_row: int = 0) -> Matrix:
     "The checked input columns of some of the table's rows."
     return finite(table.over(block).view("X"), "X", first_row, table.labels.get("X"))
@@ -58,7 +58,7 @@ class Regression:
     @cached_property
     def origin(self) -> Array:
         "One row's target. Sums are taken about it, so that a large offset costs no precision."
-        return self.targets(self.weights.argmax(keepdims=True))[0]
+        return self.targets(np.array([self.weights.argmax()]))[0]
 
     def _is_all(self, rows: Array) -> bool:
         return np.array_equal(rows, np.arange(len(self.table)))
@@ -69,7 +69,7 @@ class Regression:
         folds = self.folds.take(rows).usable(self.weights[rows] > 0)
         return folds.train * self.weights[rows], folds.test * self.weights[rows]
 
-# %% ../nbs/mkpls/03_solvers.ipynb #fceabcd9
+# %% ../nbs/mkpls/03_solvers.ipynb #43bae9e4
 def component_counts(n_components: Any) -> Array:
     "The numbers of components to try."
     automatic = isinstance(n_components, str) and n_components == "auto"
@@ -105,7 +105,7 @@ def best_count(curve: Array | None, n_components: Any) -> int:
     if curve is None:
         return int(counts[0])
     errors = curve[np.minimum(counts, len(curve) - 1)]
-    return int(counts[np.argmax(errors <= errors.min() + 1e-4 * errors.min() + 1e-10 * curve[0])])
+    return int(counts[np.argmax(errors <= errors.min() + 1e-4 * errors.min() + 1e-6 * curve[0])])
 
 # %% ../nbs/mkpls/03_solvers.ipynb #9bc8b380
 def solve_exactly(

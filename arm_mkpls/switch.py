@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Translation', 'Switches']
 
-# %% ../nbs/mkpls/10_switch.ipynb #d39d4c73
-from dataclasses import dataclass
+# %% ../nbs/mkpls/10_switch.ipynb #eb73d4ff
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -18,15 +18,32 @@ from .blocks import Array, Matrix, as_float
 from .mkpls import MKPLS
 from .regressor import KernelRegressor
 
-# %% ../nbs/mkpls/10_switch.ipynb #9b0ebfbf
+# %% ../nbs/mkpls/10_switch.ipynb #38322cc0
 @dataclass
 class Translation:
-    "A fitted regression whose output is always a matrix."
+    "A fitted regression from the view `source` to the view `target`."
 
     model: Any
+    source: str
+    target: str
 
     def __call__(self, X: Matrix) -> Array:
         return np.reshape(self.model.predict(X), (X.shape[0], -1))
+
+    def held_out(self, data: Training) -> Array:
+        "Translations of the rows that have the source: each test row's by a model that never saw it."
+        table, has = data.table, data.table.present[self.source]
+        translated, fixed = self(table.measured(self.source)), clone(self.model)
+        if isinstance(fixed, KernelRegressor):
+            chosen = getattr(self.model, "best_params_", {})
+            fixed.set_params(**chosen | {"n_components": max(self.model.n_components_, 1), "cv": 2})
+        for train, test in data.folds:
+            if (rows := train & has & table.present[self.target]).sum() > 1 and test[has].any():
+                fixed.fit(table.view(self.source, rows), table.view(self.target, rows))
+                translated[test[has]] = replace(self, model=fixed)(
+                    table.view(self.source, test & has)
+                )
+        return translated
 
 
 class Switches:
@@ -50,7 +67,9 @@ class Switches:
     def into(self, target: str, data: Training) -> dict[str, Any]:
         "Each view's map into the columns of `target`."
         return {
-            name: as_float if name == target else Translation(self.get(name, target, data))
+            name: as_float
+            if name == target
+            else Translation(self.get(name, target, data), name, target)
             for name in data.names
         }
 

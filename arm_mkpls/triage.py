@@ -14,7 +14,7 @@ import pandas as pd
 
 from .blocks import Array
 
-# %% ../nbs/arm/06_triage.ipynb #824e0570
+# %% ../nbs/arm/06_triage.ipynb #94226f46
 def class_recall(scores: Array, truth: Array) -> Array:
     "Each class's recall on held-out rows, drawn towards the overall accuracy by five rows' worth."
     right = truth[np.arange(len(truth)), scores.argmax(axis=1)]
@@ -30,7 +30,7 @@ def expected_gain(proba: Array, recall: Array) -> Array:
 def rows_within(gain: Array, budget: Any) -> Array:
     "The rows of largest gain, best first. `budget` is a count, a share of the rows, or None for all."
     if budget is None or (isinstance(budget, Integral) and int(budget) >= 0):
-        count = budget
+        count: Any = budget
     elif isinstance(budget, Real) and 0 <= float(budget) <= 1:
         count = int(float(budget) * len(gain) + 1e-9)
     else:

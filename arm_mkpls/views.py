@@ -85,7 +85,7 @@ def join_views(**parts: Any) -> tuple[Any, dict[str, slice]]:
         names = [f"{view}.{c}" for view, c in labels]
     return pd.DataFrame(X, parts[lead].index if indexed else None, names), views
 
-# %% ../nbs/core/03_views.ipynb #acb14a20
+# %% ../nbs/core/03_views.ipynb #7106d9a7
 @dataclass
 class Table:
     "A matrix, and the columns of each view in it."
@@ -109,7 +109,8 @@ class Table:
     def view(self, name: str, rows: Array | None = None) -> Matrix:
         "One view in float64: all its rows, or those of a mask."
         block = self.data[:, self.columns[name]]
-        return as_float(block if rows is None or rows.all() else block[rows])
+        block = block if rows is None or rows.all() else block[rows]
+        return as_float(block) if sp.issparse(block) else np.ascontiguousarray(block, dtype=float)
 
     def check(self, first_row: int = 0, may_be_empty: bool = False) -> Array:
         "Check every value, and return which views each row has, (n_rows, n_views)."
@@ -136,9 +137,10 @@ class Table:
         "One view, on the rows that have it."
         return self.view(name, self.present[name])
 
-# %% ../nbs/core/03_views.ipynb #f58f796c
+# %% ../nbs/core/03_views.ipynb #b1d3c22a
 def _positions(name: str, spec: Any, labels: list[Any] | None, n_columns: int) -> Array:
     everything = np.arange(n_columns)
+    found: Any
     if isinstance(spec, slice) and any(isinstance(end, str) for end in (spec.start, spec.stop)):
         spec = (labels or [])[
             pd.Index(labels or []).slice_indexer(spec.start, spec.stop, spec.step)

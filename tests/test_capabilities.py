@@ -36,7 +36,9 @@ def test_a_view_wrongly_named_strong_does_no_harm():
 @pytest.mark.parametrize("view", ["weak", "strong", None])
 def test_probabilities_are_calibrated(method, view):
     rows, truth = overlapping(4600)
-    model = method(VIEWS, random_state=0).fit(rows[:600], np.where(np.arange(600) < 250, truth[:600], -1))
+    model = method(VIEWS, random_state=0).fit(
+        rows[:600], np.where(np.arange(600) < 250, truth[:600], -1)
+    )
     proba = model.predict_proba(rows[600:], view)
     assert abs(proba.max(axis=1).mean() - np.mean(proba.argmax(axis=1) == truth[600:])) < 0.05
 
@@ -55,12 +57,16 @@ def test_strong_view_on_unlabeled_rows_only(method):
     gaps = X.copy()
     gaps[Y >= 0, 4:] = np.nan
     params = {"strong": "strong"} if method is ARM else {}
-    assert method(VIEWS, random_state=0, **params).fit(gaps, Y).score(X, TRUTH, view="strong") > 0.85
+    assert (
+        method(VIEWS, random_state=0, **params).fit(gaps, Y).score(X, TRUTH, view="strong") > 0.85
+    )
 
 
 def test_triage_beats_chance():
     rows, truth = overlapping(2400)
-    model = ARM(VIEWS, random_state=0).fit(rows[:400], np.where(np.arange(400) < 100, truth[:400], -1))
+    model = ARM(VIEWS, random_state=0).fit(
+        rows[:400], np.where(np.arange(400) < 100, truth[:400], -1)
+    )
     curve = model.triage_curve(rows[400:], truth[400:])
     assert curve.triage[0.5] > curve.random[0.5] + 0.03
     chosen, predicted = model.triage(rows[400:, :4], 0.5), model.predict(rows[400:], "weak")
@@ -71,7 +77,8 @@ def test_triage_beats_chance():
 
 @both
 @pytest.mark.parametrize(
-    "kernel", ["linear", "poly", "rbf", "intersection", "chi2", {"rbf": 1, "chi2": 2}, laplacian_kernel]
+    "kernel",
+    ["linear", "poly", "rbf", "intersection", "chi2", {"rbf": 1, "chi2": 2}, laplacian_kernel],
 )
 def test_named_kernels(method, kernel):
     assert method(VIEWS, kernel=kernel, random_state=0).fit(X, Y).score(X, TRUTH) > 0.9
@@ -135,8 +142,12 @@ def test_index_outlives_a_refit():
 @pytest.mark.parametrize("n_landmarks", [None, 100])
 def test_partners_without_labels(n_landmarks):
     rng = np.random.default_rng(0)
-    rows = np.tanh(rng.normal(size=(500, 3)) @ rng.normal(size=(3, 9)) / 2) + 0.03 * rng.normal(size=(500, 9))
-    model = MKOM(VIEWS, n_landmarks=n_landmarks, switch=QUICK_SWITCH, random_state=0).fit(rows[:300])
+    rows = np.tanh(rng.normal(size=(500, 3)) @ rng.normal(size=(3, 9)) / 2) + 0.03 * rng.normal(
+        size=(500, 9)
+    )
+    model = MKOM(VIEWS, n_landmarks=n_landmarks, switch=QUICK_SWITCH, random_state=0).fit(
+        rows[:300]
+    )
     assert recall_at_k(model.similarity(rows[300:], rows[300:], "weak", "strong"), 5) > 0.8
     assert np.abs(model.translate(rows[300:, :4], "weak") - rows[300:, 4:]).mean() < 0.15
     with pytest.raises(ValueError, match="without labels"):

@@ -69,7 +69,9 @@ def test_few_labels(name):
 def test_frames_go_by_label(name):
     frame = pd.DataFrame(X, [f"row{i}" for i in range(60)], COLUMNS)
     labels = pd.Series(Y, frame.index).sample(frac=1, random_state=0)
-    model = fit(name, frame.assign(note="text"), labels, {"weak": COLUMNS[:4], "strong": COLUMNS[4:]})
+    model = fit(
+        name, frame.assign(note="text"), labels, {"weak": COLUMNS[:4], "strong": COLUMNS[4:]}
+    )
     close(model.predict_proba(frame[COLUMNS[::-1]]), reference(name).predict_proba(X))
     weak = pl.DataFrame(X[:, 3::-1], COLUMNS[3::-1])
     close(model.predict_proba(weak, view="weak"), reference(name).predict_proba(X, view="weak"))
@@ -125,7 +127,10 @@ def test_sparse_words(name):
     words[5] = False
     views = {"weak": slice(0, 50), "strong": slice(50, 200)}
     model = fit(name, sp.csr_array(words), views=views)
-    close(model.predict_proba(sp.csc_matrix(words)), fit(name, words, views=views).predict_proba(words))
+    close(
+        model.predict_proba(sp.csc_matrix(words)),
+        fit(name, words, views=views).predict_proba(words),
+    )
     assert model.score(words, TRUTH) > 0.6
 
 

@@ -33,7 +33,9 @@ def test_regressors(client, name):
     close(predicted.compute(), expected)
 
 
-@pytest.mark.parametrize(("name", "n_rows"), [("ARM", 300), ("ARM.paper", 300), ("MKOM.paper", 300), ("MKOM", 4200)])
+@pytest.mark.parametrize(
+    ("name", "n_rows"), [("ARM", 300), ("ARM.paper", 300), ("MKOM.paper", 300), ("MKOM", 4200)]
+)
 def test_classifiers(client, name, n_rows):
     X, _, y = blobs(n_rows)
     model = CLASSIFIERS[name](VIEWS, n_landmarks=40)
@@ -56,7 +58,9 @@ def test_joblib_backend(client):
 
     def results():
         model = MKPLS(n_evaluations=12, n_jobs=2, random_state=0).fit(X, Y)
-        return model.predict(X), compare({"ARM": ARM()}, table, y, VIEWS, n_splits=2, n_jobs=2).accuracy
+        return model.predict(X), compare(
+            {"ARM": ARM()}, table, y, VIEWS, n_splits=2, n_jobs=2
+        ).accuracy
 
     def executed():
         return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())

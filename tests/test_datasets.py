@@ -85,9 +85,14 @@ def served(tmp_path, monkeypatch):
     (tmp_path / "site").mkdir()
     original = tmp_path / "site" / "table.csv"
     original.write_text("1,2,3\n")
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=original.parent))
+    server = HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=original.parent)
+    )
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    source = hashlib.sha256(original.read_bytes()).hexdigest(), f"http://127.0.0.1:{server.server_port}/table.csv"
+    source = (
+        hashlib.sha256(original.read_bytes()).hexdigest(),
+        f"http://127.0.0.1:{server.server_port}/table.csv",
+    )
     monkeypatch.setattr(datasets, "sources", lambda: {"set/table.csv": source})
     monkeypatch.setenv("ARM_MKPLS_DATA", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -1,14 +1,25 @@
 """scikit-learn's own checks, for every public estimator."""
 
 from sklearn.utils.estimator_checks import parametrize_with_checks
-from zoo import CLASSIFIERS, QUICK_SWITCH, REGRESSORS
+from zoo import CLASSIFIERS, REGRESSORS
 
-from arm_mkpls import KernelPLS, baselines
+from arm_mkpls import baselines
 
 TWO_VIEWS = {"a": slice(0, 1), "b": slice(1, None)}
 # Some checks need both of their two columns for a good score, so methods that classify from a single
 # view get the whole table as that view.
-PAIRED = ("ARM", "MKOM", "CoRegularization", "CoTraining", "CoTRADE", "KCCA", "LinearCCA", "CM", "SM", "SCM")
+PAIRED = (
+    "ARM",
+    "MKOM",
+    "CoRegularization",
+    "CoTraining",
+    "CoTRADE",
+    "KCCA",
+    "LinearCCA",
+    "CM",
+    "SM",
+    "SCM",
+)
 # The checks feed negative values, which the paper's intersection kernel refuses.
 CHANGES = {"ARM.paper": {"kernel": "rbf"}}
 ESTIMATORS = [
@@ -22,7 +33,12 @@ ESTIMATORS = [
 
 def expected_failures(estimator):
     if hasattr(estimator, "views"):
-        return {"check_estimators_pickle": "NaN marks a whole view as absent: a stray one is an error"}
+        return {
+            "check_estimators_pickle": "NaN marks a whole view as absent: a stray one is an error"
+        }
+    if estimator.n_landmarks != "auto":
+        reason = "landmarks are drawn from the rows, so repeating rows changes the draw"
+        return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
     return {}
 
 

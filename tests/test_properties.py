@@ -34,7 +34,10 @@ def splits(fold):
 @given(seeds)
 def test_row_order(name, seed):
     X, _, y = blobs(seed=seed)
-    order, fold = np.random.default_rng(seed).permutation(60), np.where(y < 0, -1, np.arange(60) % 4)
+    order, fold = (
+        np.random.default_rng(seed).permutation(60),
+        np.where(y < 0, -1, np.arange(60) % 4),
+    )
     first = CLASSIFIERS[name](VIEWS, cv=splits(fold)).fit(X, y)
     second = CLASSIFIERS[name](VIEWS, cv=splits(fold[order])).fit(X[order], y[order])
     close(first.predict_proba(X + 0.1), second.predict_proba(X + 0.1), 1e-3)
@@ -66,7 +69,9 @@ def test_unit_of_each_view(name, seed, weak, strong):
 def test_units_and_offsets_of_standardised_columns(method, seed):
     (X, _, y), rng = blobs(seed=seed), np.random.default_rng(seed)
     moved = (X + 1e4 * rng.normal(size=9)) * 10 ** rng.uniform(-5, 5, 9)
-    first, second = (method(VIEWS, scaling="standard", random_state=0).fit(T, y) for T in (X, moved))
+    first, second = (
+        method(VIEWS, scaling="standard", random_state=0).fit(T, y) for T in (X, moved)
+    )
     close(first.predict_proba(X), second.predict_proba(moved), 1e-3)
 
 
@@ -82,7 +87,10 @@ def test_regression_follows_units_offsets_and_order(seed, kernel, power, offset)
 @given(seeds, st.integers(1, 6), st.integers(1, 3))
 def test_linear_components_stop_at_the_rank(seed, rank, n_targets):
     rng = np.random.default_rng(seed)
-    X, Y = rng.normal(size=(30, rank)) @ rng.normal(size=(rank, 40)) + 5, rng.normal(size=(30, n_targets))
+    X, Y = (
+        rng.normal(size=(30, rank)) @ rng.normal(size=(rank, 40)) + 5,
+        rng.normal(size=(30, n_targets)),
+    )
     model, design = KernelPLS(20, kernel="linear").fit(X, Y), np.c_[np.ones(30), X]
     assert model.n_components_ <= rank
     close(model.predict(X), design @ np.linalg.lstsq(design, Y, rcond=1e-10)[0], 1e-6)
@@ -97,7 +105,9 @@ def test_full_landmarks_are_exact(seed):
         close(first.predict_proba(X + 0.1), second.predict_proba(X + 0.1), 1e-4)
     X, Y = curves(seed=seed)
     for model in (KernelPLS(8), MKPLS(8, n_evaluations=5, random_state=0)):
-        first, second = (model.set_params(n_landmarks=m).fit(X, Y).predict(X + 0.1) for m in (None, 60))
+        first, second = (
+            model.set_params(n_landmarks=m).fit(X, Y).predict(X + 0.1) for m in (None, 60)
+        )
         close(first, second, 1e-4)
 
 
@@ -150,7 +160,9 @@ def test_map_with_ties_ignores_the_order_of_the_gallery(seed):
     rng = np.random.default_rng(seed)
     scores, queries, gallery = rng.integers(4, size=(5, 20)), np.arange(5) % 3, np.arange(20) % 3
     order = rng.permutation(20)
-    expected = np.mean([average_precision_score(gallery == q, row) for q, row in zip(queries, scores)])
+    expected = np.mean(
+        [average_precision_score(gallery == q, row) for q, row in zip(queries, scores)]
+    )
     close(mean_average_precision(scores[:, order], queries, gallery[order]), expected, 1e-12)
     cut = mean_average_precision(scores, queries, gallery, k=4)
     close(mean_average_precision(scores[:, order], queries, gallery[order], k=4), cut, 1e-12)

@@ -114,7 +114,9 @@ def test_groups_stop_the_leak():
     rows, noise = rng.normal(size=(30, 8))[subject], rng.normal(size=30)[subject]
     assert KernelPLS(random_state=0).fit(rows, noise).cv_rmse_.min() < 0.4
     assert KernelPLS(random_state=0).fit(rows, noise, groups=subject).cv_rmse_.min() > 0.6
-    assert MKPLS(n_evaluations=10, random_state=0).fit(rows, noise, groups=subject).search_.cost > 0.6
+    assert (
+        MKPLS(n_evaluations=10, random_state=0).fit(rows, noise, groups=subject).search_.cost > 0.6
+    )
 
 
 @pytest.mark.parametrize(

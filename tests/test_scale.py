@@ -30,15 +30,21 @@ def test_rows_beyond_the_working_sample(make):
     X, truth, _ = blobs(6000)
     gaps = X.copy()
     gaps[np.arange(6000) % 5 > 1, 4:] = np.nan
-    model = make(VIEWS, n_landmarks=100, random_state=0).fit(gaps, np.where(np.arange(6000) < 90, truth, -1))
+    model = make(VIEWS, n_landmarks=100, random_state=0).fit(
+        gaps, np.where(np.arange(6000) < 90, truth, -1)
+    )
     assert model.n_landmarks_ == 100 and model.score(X, truth) > 0.97
 
 
 def test_factors_and_switches_beyond_the_working_sample():
     X, Y = curves(6000)
     table, views = np.c_[X, Y], {"inputs": slice(0, 5), "outputs": slice(5, 7)}
-    model = MKOM(views, target="outputs", switch=QUICK_SWITCH, n_landmarks=100, random_state=0).fit(table)
-    assert np.median(model.similarity(table[:200], table[:200], "inputs", "outputs").diagonal()) > 0.7
+    model = MKOM(views, target="outputs", switch=QUICK_SWITCH, n_landmarks=100, random_state=0).fit(
+        table
+    )
+    assert (
+        np.median(model.similarity(table[:200], table[:200], "inputs", "outputs").diagonal()) > 0.7
+    )
     assert np.abs(model.translate(X, "inputs") - Y).mean() < 0.15
 
 
@@ -63,7 +69,9 @@ print(KernelPLS(2).fit(X[:11_000], y[:11_000]).n_landmarks_)
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
 def test_refusal_under_a_memory_cap():
-    done = subprocess.run([sys.executable, "-c", CAPPED], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", CAPPED], capture_output=True, text=True, check=True
+    )
     *refusals, landmarks = done.stdout.splitlines()
     assert len(refusals) == 4 and landmarks == "2000"
     assert all("30,000 rows needs" in line and "n_landmarks" in line for line in refusals)

@@ -29,7 +29,11 @@ def test_cross_validation_skips_unlabeled_rows(name):
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
-@pytest.mark.parametrize("cv", [KFold(3, shuffle=True, random_state=0), GroupKFold(3), SemiSupervisedKFold(3), 3], ids=repr)
+@pytest.mark.parametrize(
+    "cv",
+    [KFold(3, shuffle=True, random_state=0), GroupKFold(3), SemiSupervisedKFold(3), 3],
+    ids=repr,
+)
 @pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
 def test_any_splitter_with_groups(name, cv):
     model = CLASSIFIERS[name](VIEWS, cv=cv).fit(X, Y, groups=np.arange(60) // 4)
@@ -97,7 +101,9 @@ def test_joblib_round_trip(name, tmp_path):
 
 def test_n_jobs_changes_nothing():
     rows, targets = curves()
-    one, two = (MKPLS(n_evaluations=20, n_jobs=n, random_state=0).fit(rows, targets) for n in (1, 2))
+    one, two = (
+        MKPLS(n_evaluations=20, n_jobs=n, random_state=0).fit(rows, targets) for n in (1, 2)
+    )
     close(one.predict(rows), two.predict(rows), 1e-9)
     tables = [compare({"ARM": ARM()}, X, Y, VIEWS, n_splits=2, n_jobs=n) for n in (1, 2)]
     close(tables[0].accuracy, tables[1].accuracy, 0)

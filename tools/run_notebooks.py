@@ -50,17 +50,17 @@ def run(notebook: Path, save: bool, environment: dict[str, str]) -> bool:
 
 
 def main() -> int:
-    """Run the notebooks named on the command line, or all but the benchmarks."""
+    """Run the notebooks named on the command line, or all but the timed benchmarks."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="*", type=Path)
     parser.add_argument("--save", action="store_true", help="store the outputs for the site")
     parser.add_argument("--alone", action="store_true", help="one at a time, on all cores")
     options = parser.parse_args()
     everything = [path for path in NOTEBOOKS.rglob("*.ipynb") if path.parent.name[0] != "."]
-    notebooks = options.notebooks or sorted(
-        (path for path in everything if path.parent.name != "benchmarks"),
-        key=lambda path: (not needs_data(path), path),  # the slow ones first
-    )
+    usual = [path for path in everything if path.parent.name != "benchmarks"]
+    usual += [] if options.save else [NOTEBOOKS / "benchmarks/02_accuracy.ipynb"]
+    slow_first = sorted(usual, key=lambda path: (path.parent.name != "reproductions", path))
+    notebooks = options.notebooks or slow_first
 
     skipped = [path for path in notebooks if needs_data(path)]
     if not skipped or not (reason := missing_data()):
@@ -70,7 +70,7 @@ def main() -> int:
     else:
         print(reason, *(f"SKIPPED {path}: no data" for path in skipped), sep="\n")
 
-    environment = {} if options.alone else ONE_THREAD
+    environment = {} if options.alone else ONE_THREAD | {"ARM_MKPLS_QUICK": "1"}
     with ThreadPoolExecutor(1 if options.alone else min(os.cpu_count() or 1, 4)) as pool:
         chosen = [path for path in notebooks if path not in skipped]
         results = list(pool.map(lambda path: run(path, options.save, environment), chosen))

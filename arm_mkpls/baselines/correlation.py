@@ -29,7 +29,7 @@ from ..ridge import Ridge
 from ..semantics import SemanticMatcher
 from ..switch import Switches
 
-# %% ../../nbs/baselines/06_correlation.ipynb #45c36d51
+# %% ../../nbs/baselines/06_correlation.ipynb #8be1e9f2
 def _svm(points: Array, codes: Array, n_classes: int) -> Head:
     return Head(SVC(C=3), points, codes, n_classes)
 
@@ -80,7 +80,8 @@ class KCCA(Matcher):
         self.best_params_, self.maps_ = self._correlate(data, learn)
         self.metric_, self.semantic_ = "correlation", False
         self.n_outputs_ = {name: len(fitted.intercept) for name, fitted in self.maps_.items()}
-        self.readout_ = Readout(data, self._project, learn) if data.labels.known.any() else None
+        embedded = {name: fitted(data.table.measured(name)) for name, fitted in self.maps_.items()}
+        self.readout_ = Readout(data, embedded, learn) if data.labels.known.any() else None
 
     def _correlate(self, data: Training, learn: Any) -> tuple[dict[str, Any], dict[str, Expansion]]:
         "The best settings, and each view's map into the common space."

@@ -1,0 +1,69 @@
+"""Fail on a broken link or reference, a remote resource, or a README figure that its page lacks."""
+
+import re
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+SITE = Path("_docs").resolve()
+
+
+class Page(HTMLParser):
+    """The anchors, links, resources and text of one page."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.anchors: set[str] = set()
+        self.targets: list[tuple[str, str]] = []
+        self.text = ""
+        self.feed(
+            re.sub(r"(<script[^>]*>).*?(</script>)", r"\1\2", path.read_text("utf-8"), flags=re.S)
+        )
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        for name, value in attrs:
+            if value and name == "id":
+                self.anchors.add(value)
+            elif value and name in ("href", "src"):
+                self.targets.append((tag, value))
+
+    def handle_data(self, data: str) -> None:
+        self.text += data + " "
+
+
+def broken(path: Path, pages: dict[Path, Page]) -> list[str]:
+    """What is wrong on one page."""
+    problems = re.findall(r"\?@\S+", pages[path].text)
+    for tag, address in pages[path].targets:
+        url = urlsplit(address)
+        if url.scheme or url.netloc:
+            problems += [f"remote {address}"] * (tag != "a" and url.scheme != "data")
+            continue
+        target = (path.parent / unquote(url.path)).resolve() if url.path else path
+        if not target.exists() or target.suffix in (".ipynb", ".qmd"):
+            problems.append(f"no page {address}")
+        elif (
+            url.fragment and target in pages and unquote(url.fragment) not in pages[target].anchors
+        ):
+            problems.append(f"no anchor {address}")
+    return [f"{path.relative_to(SITE)}: {problem}" for problem in problems]
+
+
+def unsupported(pages: dict[Path, Page]) -> list[str]:
+    """Bold figures in the README's tables that the page linked in the same row does not show."""
+    problems = []
+    for row in re.findall(r"^\|.*\*\*.*", Path("README.md").read_text("utf-8"), flags=re.M):
+        page = pages[SITE / (re.findall(r"\]\(nbs/([\w/]+)", row)[0] + ".html")]
+        figures = re.findall(r"\*\*(.+?)\*\*", row)
+        problems += [
+            f"README: {figure} is not on its page" for figure in figures if figure not in page.text
+        ]
+    return problems
+
+
+if __name__ == "__main__":
+    site = {path: Page(path) for path in SITE.rglob("*.html")}
+    found = [problem for path in site for problem in broken(path, site)] + unsupported(site)
+    print(*found, f"site: {len(site)} pages, {len(found)} problems", sep="\n")
+    sys.exit(bool(found) or not site)
