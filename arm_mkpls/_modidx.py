@@ -416,6 +416,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'arm_mkpls.landmarks.Landmarks.condense': ( 'core/landmarks.html#landmarks.condense',
                                                                                  'arm_mkpls/landmarks.py'),
                                      'arm_mkpls.landmarks.Landmarks.sums': ('core/landmarks.html#landmarks.sums', 'arm_mkpls/landmarks.py'),
+                                     'arm_mkpls.landmarks._forward': ('core/landmarks.html#_forward', 'arm_mkpls/landmarks.py'),
                                      'arm_mkpls.landmarks._with_zero_mean': ( 'core/landmarks.html#_with_zero_mean',
                                                                               'arm_mkpls/landmarks.py'),
                                      'arm_mkpls.landmarks.draw': ('core/landmarks.html#draw', 'arm_mkpls/landmarks.py'),

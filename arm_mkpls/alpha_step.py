@@ -14,7 +14,7 @@ from .blocks import Array
 from .linalg import pivoted_root, ridge_inverse
 from .objective import unexplained
 
-# %% ../nbs/arm/04_alpha_step.ipynb #ed821f8d
+# %% ../nbs/arm/04_alpha_step.ipynb #1a7cda69
 def reference_alpha_step(
     K: Array, L: Array, labelled: Array, signs: Array, lambda1: float, C: float = np.inf
 ) -> tuple[Array, float]:

@@ -26,10 +26,13 @@ from .blocks import Array, Matrix, dense
 from .matfiles import read_views
 from .views import join_views
 
-# %% ../nbs/evaluation/01_datasets.ipynb #82f9489e
+# %% ../nbs/evaluation/01_datasets.ipynb #d02d87a7
 @cache
 def sources() -> dict[str, tuple[str, str]]:
-    "The SHA-256 and the address of every file."
+    """The SHA-256 and the address of every file.
+
+    >>> sha256, address = sources()["tecator/tecator.csv"]
+    """
     with files("arm_mkpls").joinpath("sources.tsv").open() as table:
         return {
             name: (sha256, url) for name, sha256, url in pd.read_csv(table, sep="\t").to_numpy()
@@ -37,7 +40,11 @@ def sources() -> dict[str, tuple[str, str]]:
 
 
 def fetch(name: str) -> Path:
-    "The path of a checked copy of one of the `sources`, downloaded if need be."
+    """The path of a checked copy of one of the `sources`, downloaded if need be.
+
+    >>> fetch("tecator/tecator.csv").name
+    'tecator.csv'
+    """
     sha256, url = sources()[name]
     path = Path(os.environ.get("ARM_MKPLS_DATA") or pooch.os_cache("arm_mkpls")).expanduser() / name
     try:
@@ -53,12 +60,15 @@ def fetch(name: str) -> Path:
             f"{path}. The variable ARM_MKPLS_DATA chooses another folder."
         ) from error
 
-# %% ../nbs/evaluation/01_datasets.ipynb #949f0bcc
+# %% ../nbs/evaluation/01_datasets.ipynb #f1df819f
 @dataclass
 class Dataset:
     """A table `X`, its `views`, and the labels or targets `y`.
 
     `train` is the mask of the published training rows, for the sets that have a fixed split.
+
+    >>> load_mfeat().pair("fou", "pix").take(slice(100)).view("weak").shape
+    (100, 76)
     """
 
     X: Matrix
@@ -103,13 +113,22 @@ def load_mat(
         The variables that hold the views. By default, every matrix with one row for each label.
     labels : str, optional
         The variable that holds the labels. By default it is found by its name or shape.
+
+    Examples
+    --------
+    >>> load_mat(fetch("msrc_v1/MSRC-v5.mat")).X.shape
+    (210, 1622)
     """
     parts, y = read_views(path, views, labels)
     return _dataset(y, **parts)
 
-# %% ../nbs/evaluation/01_datasets.ipynb #99d35c08
+# %% ../nbs/evaluation/01_datasets.ipynb #2775b5e2
 def load_wikipedia() -> Dataset:
-    'Wikipedia featured articles: views "image" and "text", ten categories, and a fixed split.'
+    """Wikipedia featured articles: views "image" and "text", ten categories, and a fixed split.
+
+    >>> load_wikipedia().X.shape
+    (2866, 138)
+    """
     features = loadmat(fetch("wikipedia/raw_features.mat"))
     names = np.array(fetch("wikipedia/categories.list").read_text().split())
     lists = [fetch(f"wikipedia/{part}set_txt_img_cat.list") for part in ("train", "test")]
@@ -127,6 +146,9 @@ def load_webkb(university: str | None = None) -> Dataset:
     """WebKB pages of one university, or of all four: views "links" and "words", and five page types.
 
     Column j of "links" says whether the page links to page j or is linked from it.
+
+    >>> load_webkb().X.shape
+    (877, 2580)
     """
     if university not in (None, *UNIVERSITIES):
         raise ValueError(f"university must be one of {UNIVERSITIES} or None, not {university!r}.")
@@ -145,7 +167,7 @@ def load_webkb(university: str | None = None) -> Dataset:
     words = sp.csr_array(table.iloc[:, :-1].to_numpy(float))
     return _dataset(table.iloc[:, -1].to_numpy(str), links=sp.block_diag(links, "csr"), words=words)
 
-# %% ../nbs/evaluation/01_datasets.ipynb #88d5c15f
+# %% ../nbs/evaluation/01_datasets.ipynb #3f4ece02
 def _named(file: str, *names: str, sparse: bool = False) -> Dataset:
     parts, y = read_views(fetch(file))
     return _dataset(
@@ -154,42 +176,74 @@ def _named(file: str, *names: str, sparse: bool = False) -> Dataset:
 
 
 def load_course() -> Dataset:
-    'Course pages against the rest: views "links" (anchor text) and "page".'
+    """Course pages against the rest: views "links" (anchor text) and "page".
+
+    >>> load_course().X.shape
+    (1051, 4840)
+    """
     return _named("webkb_course/WebKB.mat", "links", "page", sparse=True)
 
 
 def load_cora() -> Dataset:
-    'Cora papers on seven subjects: views "citations" and "content".'
+    """Cora papers on seven subjects: views "citations" and "content".
+
+    >>> load_cora().X.shape
+    (2708, 4141)
+    """
     return _named("cora/Cora.mat", "citations", "content", sparse=True)
 
 
 def load_three_sources() -> Dataset:
-    'News stories on six topics: word counts from three outlets, "outlet1" to "outlet3".'
+    """News stories on six topics: word counts from three outlets, "outlet1" to "outlet3".
+
+    >>> load_three_sources().X.shape
+    (169, 10259)
+    """
     return _named("three_sources/3Sources.mat", "outlet1", "outlet2", "outlet3", sparse=True)
 
 
 def load_msrc() -> Dataset:
-    'MSRC-v1 images of seven classes: views "colour", "hog", "gist", "lbp" and "centrist".'
+    """MSRC-v1 images of seven classes: views "colour", "hog", "gist", "lbp" and "centrist".
+
+    >>> load_msrc().X.shape
+    (210, 1622)
+    """
     return _named("msrc_v1/MSRC-v5.mat", "colour", "hog", "gist", "lbp", "centrist")
 
 
 def load_landuse() -> Dataset:
-    'Aerial images of 21 kinds of land use: views "view1" to "view3".'
+    """Aerial images of 21 kinds of land use: views "view1" to "view3".
+
+    >>> load_landuse().X.shape
+    (2100, 119)
+    """
     return _named("landuse21/LandUse-21.mat", "view1", "view2", "view3")
 
 
 def load_aloi() -> Dataset:
-    'Images of ten objects: views "view1" to "view4". The last is signed, and reaches 3e13.'
+    """Images of ten objects: views "view1" to "view4". The last is signed, and reaches 3e13.
+
+    >>> load_aloi().X.shape
+    (1079, 218)
+    """
     return _named("aloi1079/ALOI.mat", "view1", "view2", "view3", "view4")
 
 
 def load_pie() -> Dataset:
-    'Ten faces each of 68 people: views "view1" to "view3".'
+    """Ten faces each of 68 people: views "view1" to "view3".
+
+    >>> load_pie().X.shape
+    (680, 1019)
+    """
     return _named("pie680_3view/PIE_face_10.mat", "view1", "view2", "view3")
 
 
 def load_gait() -> Dataset:
-    'USF gait sequences of 71 people: one view, "gait", of flattened 32 × 22 × 10 silhouettes.'
+    """USF gait sequences of 71 people: one view, "gait", of flattened 32 × 22 × 10 silhouettes.
+
+    >>> load_gait().X.shape
+    (4396, 7040)
+    """
     parts = [
         load_mat(fetch(name))
         for name in sources()
@@ -200,7 +254,11 @@ def load_gait() -> Dataset:
 
 
 def load_biometric() -> Dataset:
-    'Twenty-five virtual users, each with ten gait sequences and ten PIE faces: "gait" and "face".'
+    """Twenty-five virtual users, each with ten gait sequences and ten PIE faces: "gait" and "face".
+
+    >>> load_biometric().X.shape
+    (250, 8059)
+    """
     gait, faces = load_gait(), load_pie()
 
     def rows(y: Array) -> Array:
@@ -212,7 +270,11 @@ def load_biometric() -> Dataset:
 
 
 def load_pascal() -> Dataset:
-    'Pascal sentences, z-scored: views "image" and "text", twenty classes. Many rows share their text.'
+    """Pascal sentences, z-scored: views "image" and "text", twenty classes. Many rows share their text.
+
+    >>> load_pascal().X.shape
+    (1000, 1668)
+    """
     features = loadmat(fetch("pascal_features/pascal.mat"))
     image, text, y = (
         np.vstack([features[f"train_{v}"], features[f"test_{v}"]]) for v in ("x2", "x1", "y")
@@ -221,7 +283,11 @@ def load_pascal() -> Dataset:
 
 
 def load_mfeat() -> Dataset:
-    'Handwritten digits: views "fou", "fac", "kar", "pix", "zer" and "mor".'
+    """Handwritten digits: views "fou", "fac", "kar", "pix", "zer" and "mor".
+
+    >>> load_mfeat().X.shape
+    (2000, 649)
+    """
     names = ("fou", "fac", "kar", "pix", "zer", "mor")
     tables = {name: pd.read_csv(fetch(f"mfeat/mfeat-{name}.csv")).to_numpy(float) for name in names}
     return _dataset(
@@ -230,7 +296,11 @@ def load_mfeat() -> Dataset:
 
 
 def load_nutrimouse(target: str = "diet") -> Dataset:
-    'Forty mice: views "gene" and "lipid". `target` is "diet" or "genotype".'
+    """Forty mice: views "gene" and "lipid". `target` is "diet" or "genotype".
+
+    >>> load_nutrimouse().X.shape
+    (40, 141)
+    """
     if target not in ("diet", "genotype"):
         raise ValueError(f'target must be "diet" or "genotype", not {target!r}.')
     y, gene, lipid = (
@@ -241,7 +311,11 @@ def load_nutrimouse(target: str = "diet") -> Dataset:
 
 
 def load_tecator(target: str = "fat") -> Dataset:
-    'Meat samples: one view, "spectrum", and the percentage of "fat", "moisture" or "protein".'
+    """Meat samples: one view, "spectrum", and the percentage of "fat", "moisture" or "protein".
+
+    >>> load_tecator().X.shape
+    (215, 100)
+    """
     if target not in ("fat", "moisture", "protein"):
         raise ValueError(f'target must be "fat", "moisture" or "protein", not {target!r}.')
     table = pd.read_csv(fetch("tecator/tecator.csv"), nrows=215)
@@ -249,16 +323,24 @@ def load_tecator(target: str = "fat") -> Dataset:
         table[target].to_numpy(), np.arange(215) < 172, spectrum=table.iloc[:, :100].to_numpy()
     )
 
-# %% ../nbs/evaluation/01_datasets.ipynb #d2cefbb9
+# %% ../nbs/evaluation/01_datasets.ipynb #f94ef448
 def people_or_not(pages: Dataset) -> Dataset:
-    "WebKB's binary task: 1 for the pages of students, staff and faculty, and 0 for the rest."
+    """WebKB's binary task: 1 for the pages of students, staff and faculty, and 0 for the rest.
+
+    >>> set(people_or_not(load_webkb("texas")).y.tolist())
+    {0, 1}
+    """
     return Dataset(
         pages.X, pages.views, np.isin(pages.y, ["student", "staff", "faculty"]).astype(int)
     )
 
 
 def load_suite() -> dict[str, Dataset]:
-    'Eight data sets by name, each with the views "weak" and "strong".'
+    """Eight data sets by name, each with the views "weak" and "strong".
+
+    >>> list(load_suite()["Cora"].views)
+    ['weak', 'strong']
+    """
     wikipedia = load_wikipedia()
     return {
         "Wisconsin": people_or_not(load_webkb("wisconsin")).pair("links"),

@@ -21,7 +21,7 @@ from .blocks import Array
 from .inputs import align_rows, check_counts
 from .labels import read_labels, require_classes
 
-# %% ../nbs/core/05_folds.ipynb #07aa5164
+# %% ../nbs/core/05_folds.ipynb #e4b6197f
 def read_groups(groups: Any, X: Any) -> Array | None:
     "Groups as whole numbers, in the row order of `X`."
     if groups is None:
@@ -60,6 +60,12 @@ class SemiSupervisedKFold(BaseCrossValidator):
         Seed of the shuffle.
     unlabeled : label or None, default -1
         Marks unlabeled rows, as missing values always do.
+
+    Examples
+    --------
+    >>> train, test = next(SemiSupervisedKFold(2).split(np.zeros((6, 1)), [0, 0, 1, 1, -1, -1]))
+    >>> train.tolist(), test.tolist()
+    ([1, 3, 4, 5], [0, 2])
     """
 
     __metadata_request__split = {"groups": True}

@@ -97,15 +97,17 @@ def finite(block: Matrix, name: str, first_row: int = 0, labels: Any = None) -> 
     present_rows(block, name, first_row, labels, may_lack=False)
     return block
 
-# %% ../nbs/core/02_inputs.ipynb #6acc53b0
+# %% ../nbs/core/02_inputs.ipynb #f4537b05
 def align_rows(values: Any, X: Any, name: str, other: str = "X") -> Any:
     "`values` in the row order of `X`. Their lengths must agree, and so must their indexes."
     n_values, n_rows = (a.shape[0] if hasattr(a, "shape") else len(a) for a in (values, X))
+    indexed = pd.Series | pd.DataFrame
     if n_values != n_rows:
         raise ValueError(
             f"Inconsistent numbers of samples: {name} has {n_values} rows and {other} has {n_rows}."
+            + " If rows are meant to be missing, reindex the shorter one."
+            * isinstance(values, indexed)
         )
-    indexed = pd.Series | pd.DataFrame
     if not (isinstance(values, indexed) and isinstance(X, indexed)) or values.index.equals(X.index):
         return values
     if not (values.index.is_unique and X.index.is_unique and X.index.isin(values.index).all()):

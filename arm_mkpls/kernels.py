@@ -188,7 +188,7 @@ def by_blocks(func: Callable[[Matrix, Matrix, slice], Array], X: Matrix, Z: Matr
         return map_rows(lambda _, block: func(block, Z, slice(None)), X, width=n_columns)
     return symmetric(lambda rows, columns: func(X[rows], X[columns], columns), n_rows)
 
-# %% ../nbs/core/06_kernels.ipynb #373255a9
+# %% ../nbs/core/06_kernels.ipynb #b08e4a7c
 def _checked(X: Any, Y: Any) -> tuple[Matrix, Matrix]:
     X = finite(as_matrix(X), "X")
     Y = X if Y is None else finite(as_matrix(Y, "Y"), "Y")
@@ -202,6 +202,9 @@ def intersection_kernel(X: Any, Y: Any = None) -> Array:
 
     `X` is (n, d) and `Y`, which defaults to `X`, is (m, d). Both are non-negative, and dense or
     sparse. The result is (n, m).
+
+    >>> intersection_kernel([[1, 2], [3, 0]]).tolist()
+    [[3.0, 1.0], [1.0, 3.0]]
     """
     return Kernel("intersection")(*_checked(X, Y))
 
@@ -211,6 +214,9 @@ def chi2_kernel(X: Any, Y: Any = None, gamma: float = 1.0) -> Array:
 
     `X` is (n, d) and `Y`, which defaults to `X`, is (m, d). Both are non-negative, and dense or
     sparse. The result is (n, m).
+
+    >>> chi2_kernel([[1, 0]], [[0, 1]], gamma=0.5).round(3).tolist()
+    [[0.368]]
     """
     return Kernel("chi2", gamma)(*_checked(X, Y))
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MEMORY_BUDGET', 'AUTO_LANDMARKS', 'resolve_landmarks', 'draw', 'Landmarks', 'Condensed']
 
-# %% ../nbs/core/10_landmarks.ipynb #c55e4211
+# %% ../nbs/core/10_landmarks.ipynb #64839be2
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from .blocks import Array, free_memory, require_memory
+from .blocks import Array, free_memory, one_thread, require_memory
 from .linalg import pivoted_root
 
 # %% ../nbs/core/10_landmarks.ipynb #0b99d3eb
@@ -45,14 +45,19 @@ def draw(mask: Array, size: int, rng: Any) -> Array:
     rows = np.flatnonzero(mask)
     return rows if len(rows) <= size else np.sort(rng.choice(rows, size, replace=False))
 
-# %% ../nbs/core/10_landmarks.ipynb #228dadf8
+# %% ../nbs/core/10_landmarks.ipynb #f758923a
+def _forward(lower: Array, B: Array) -> Array:
+    with one_thread():
+        return solve_triangular(lower, B, lower=True) if len(lower) else B
+
+
 class Landmarks:
     "Nyström features, from the kernel matrix `K` of the landmarks."
 
     def __init__(self, K: Array) -> None:
         root, pivots = pivoted_root(K)
         self.whitener = np.zeros_like(root)  # features = (kernel columns - offset) @ whitener
-        self.whitener[pivots] = solve_triangular(root[pivots], np.eye(len(pivots)), lower=True).T
+        self.whitener[pivots] = _forward(root[pivots], np.eye(len(pivots))).T
         self.offset = K.mean(axis=0)
         self.deferred = np.trace(K) * (self.whitener**2).sum(axis=0).max(initial=0) < 1e6
 
@@ -78,7 +83,7 @@ class Landmarks:
             W = self.whitener
             mean, gram, cross = mean @ W, W.T @ gram @ W, W.T @ cross
         root, pivots = pivoted_root(gram, noise)
-        targets = solve_triangular(root[pivots], cross[pivots], lower=True)
+        targets = _forward(root[pivots], cross[pivots])
         return Condensed(
             self, _with_zero_mean(root.T), _with_zero_mean(targets), mean, target_mean, count
         )

@@ -186,9 +186,13 @@ def compare(
     rows = [(*trial, *row) for result, trial in zip(results, trials) for row in result]
     return pd.DataFrame(rows, columns=["method", "split", "view", "accuracy", "seconds"])
 
-# %% ../nbs/evaluation/03_protocol.ipynb #14a43972
+# %% ../nbs/evaluation/03_protocol.ipynb #ca66e798
 def summarise(results: pd.DataFrame, rows: str = "method", columns: Any = "view") -> pd.DataFrame:
-    "Accuracy as mean ± standard deviation over the splits."
+    """Accuracy as mean ± standard deviation over the splits.
+
+    >>> summarise(pd.DataFrame({"method": "ARM", "view": "weak", "accuracy": [0.7, 0.8]})).iloc[0, 0]
+    '.750 ± .071'
+    """
     cells = results.groupby([rows, *np.atleast_1d(columns)], sort=False).accuracy
     text = cells.agg(lambda values: f"{values.mean():.3f} ± {values.std():.3f}".replace("0.", "."))
     return text.unstack(columns, sort=False).fillna("")
@@ -198,6 +202,10 @@ def gains(results: pd.DataFrame, method: str, over: str = "labelled only") -> pd
     """Accuracy points that `method` gains in each view, paired by split, with their standard error.
 
     "all" is compared with the single view in which `over` does best on average.
+
+    >>> results = pd.DataFrame({"method": ["a", "b"], "split": 0, "view": "v", "accuracy": [0.75, 0.5]})
+    >>> gains(results, "a", over="b").gain.tolist()
+    [25.0]
     """
     ours, theirs = (
         results[results.method == name].pivot(index="split", columns="view", values="accuracy")

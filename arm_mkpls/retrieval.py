@@ -69,7 +69,7 @@ def _share_in_top(ranked: Array, values: Array, k: int) -> Array:
     low, high = ranked.searchsorted(values), ranked.searchsorted(values, "right")
     return np.clip((k - (len(ranked) - high)) / (high - low), 0, 1)
 
-# %% ../nbs/core/12_retrieval.ipynb #8084670a
+# %% ../nbs/core/12_retrieval.ipynb #7175b891
 def mean_average_precision(
     scores: Any,
     query_labels: Any,
@@ -93,6 +93,11 @@ def mean_average_precision(
         The queries are the gallery: ignore the diagonal.
     unlabeled : label or None, default -1
         Marks rows to leave out, as missing values always do.
+
+    Examples
+    --------
+    >>> mean_average_precision([[0.9, 0.5, 0.1]], ["cat"], ["dog", "cat", "dog"])
+    0.5
     """
     if k is not None:
         check_scalar(k, "k", Integral, min_val=1)
@@ -104,7 +109,7 @@ def mean_average_precision(
         averages.append(credit.sum() / min(len(hits), k or len(hits)))
     return float(np.mean(averages))
 
-# %% ../nbs/core/12_retrieval.ipynb #86175146
+# %% ../nbs/core/12_retrieval.ipynb #7b97645d
 def precision_recall_curve(
     scores: Any,
     query_labels: Any,
@@ -117,6 +122,9 @@ def precision_recall_curve(
     """Interpolated precision, averaged over queries, at `n_points` even steps of recall.
 
     The other arguments are those of `mean_average_precision`. Returns `precision, recall`.
+
+    >>> precision_recall_curve([[4, 3, 2, 1]], [0], [0, 1, 1, 0], n_points=3)[0].tolist()
+    [1.0, 1.0, 0.5]
     """
     recall, curves = np.linspace(0, 1, n_points), []
     for ranked, hits in _rankings(scores, query_labels, gallery_labels, exclude_self, unlabeled):
@@ -124,11 +132,14 @@ def precision_recall_curve(
         curves.append(best[np.maximum(np.ceil(recall * len(hits) - 1e-9).astype(int) - 1, 0)])
     return np.mean(curves, axis=0), recall
 
-# %% ../nbs/core/12_retrieval.ipynb #7b1e1d58
+# %% ../nbs/core/12_retrieval.ipynb #c34f9c58
 def recall_at_k(scores: Any, k: int = 10) -> float:
     """The share of queries whose own partner is in the top `k`.
 
     `scores` is (n_queries, n_gallery), and query i's partner is gallery item i. Ties earn their share.
+
+    >>> recall_at_k([[0.9, 0.1], [0.8, 0.2]], k=1)
+    0.5
     """
     scores = _read_scores(scores)
     check_scalar(k, "k", Integral, min_val=1)

@@ -26,7 +26,7 @@ from arm_mkpls.inputs import (
     present_rows,
 )
 
-# %% ../nbs/core/03_views.ipynb #4cd69e4c
+# %% ../nbs/core/03_views.ipynb #9d864f59
 Views: TypeAlias = Mapping[str, Any]
 ViewNames: TypeAlias = str | Sequence[str] | None
 
@@ -47,6 +47,12 @@ def join_views(**parts: Any) -> tuple[Any, dict[str, slice]]:
         frame, else an array. Column names that clash become `view.name`.
     views : dict
         Each view's slice of the columns.
+
+    Examples
+    --------
+    >>> X, views = join_views(gait=np.zeros((5, 2)), face=np.ones((5, 3)))
+    >>> X.shape, views["face"]
+    ((5, 5), slice(2, 5, None))
     """
     if not parts:
         raise ValueError(

@@ -8,23 +8,12 @@ from arm_mkpls import baselines
 TWO_VIEWS = {"a": slice(0, 1), "b": slice(1, None)}
 # Some checks need both of their two columns for a good score, so methods that classify from a single
 # view get the whole table as that view.
-PAIRED = (
-    "ARM",
-    "MKOM",
-    "CoRegularization",
-    "CoTraining",
-    "CoTRADE",
-    "KCCA",
-    "LinearCCA",
-    "CM",
-    "SM",
-    "SCM",
-)
+PAIRED = "ARM MKOM CoRegularization CoTraining CoTRADE KCCA LinearCCA CM SM SCM"
 # The checks feed negative values, which the paper's intersection kernel refuses.
 CHANGES = {"ARM.paper": {"kernel": "rbf"}}
 ESTIMATORS = [
     *(
-        make(TWO_VIEWS if name in PAIRED else None, unlabeled=None, **CHANGES.get(name, {}))
+        make(TWO_VIEWS if name in PAIRED.split() else None, unlabeled=None, **CHANGES.get(name, {}))
         for name, make in CLASSIFIERS.items()
     ),
     *(make() for make in REGRESSORS.values()),
@@ -38,7 +27,10 @@ def expected_failures(estimator):
         }
     if estimator.n_landmarks != "auto":
         reason = "landmarks are drawn from the rows, so repeating rows changes the draw"
-        return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
+        return {
+            f"check_sample_weight_equivalence_on_{kind}_data": reason
+            for kind in ("dense", "sparse")
+        }
     return {}
 
 

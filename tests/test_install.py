@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 PIP = [sys.executable, "-m", "pip", "-q"]
 PROGRAM = """
 import pathlib, runpy, sys
-sys.modules.update(nbdev=None, fastcore=None, dask=None, polars=None)
+sys.modules.update(nbdev=None, fastcore=None, dask=None)
 import arm_mkpls
 home = pathlib.Path(arm_mkpls.__file__).parent
 assert home.parent.name == "site" and (home / "py.typed").exists() and arm_mkpls.datasets.sources()

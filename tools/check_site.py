@@ -1,4 +1,4 @@
-"""Fail on a broken link or reference, a remote resource, or a README figure that its page lacks."""
+"""Fail on a broken link or reference, a remote resource, a stored warning, or a stale README figure."""
 
 import re
 import sys
@@ -34,7 +34,7 @@ class Page(HTMLParser):
 
 def broken(path: Path, pages: dict[Path, Page]) -> list[str]:
     """What is wrong on one page."""
-    problems = re.findall(r"\?@\S+", pages[path].text)
+    problems = re.findall(r"\?@\S+|\d: \w*Warning: .*", pages[path].text)
     for tag, address in pages[path].targets:
         url = urlsplit(address)
         if url.scheme or url.netloc:

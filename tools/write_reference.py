@@ -79,6 +79,13 @@ def describe(item: Any, level: int, anchor: str, methods: bool = True) -> list[s
             for name, (kind, text) in entries(sections(source).get(title, "")).items():
                 first = merged.setdefault(name, (kind, text))
                 merged[name] = first[0], first[1] or text
+        if title == "Parameters":
+            order = list(inspect.signature(item).parameters)
+            merged = dict(
+                sorted(
+                    merged.items(), key=lambda entry: order.index(entry[0].split(",")[0].strip("*"))
+                )
+            )
         if merged:
             lines.append(f"\n**{title}**\n")
             lines += [

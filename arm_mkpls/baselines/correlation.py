@@ -29,7 +29,7 @@ from ..ridge import Ridge
 from ..semantics import SemanticMatcher
 from ..switch import Switches
 
-# %% ../../nbs/baselines/06_correlation.ipynb #8be1e9f2
+# %% ../../nbs/baselines/06_correlation.ipynb #dd9ee50e
 def _svm(points: Array, codes: Array, n_classes: int) -> Head:
     return Head(SVC(C=3), points, codes, n_classes)
 
@@ -49,6 +49,13 @@ class KCCA(Matcher):
     classifier : "knn" or "svm", default "knn"
     n_neighbors : int, default 5
     cv : int, splitter or list of splits, default 3
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> KCCA({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
     """
 
     n_components: Any = (5, 10, 20)
@@ -154,6 +161,13 @@ class CM(KCCA):
     ----------
     kernel : str, default "linear"
     scaling : str, default "standard"
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> CM({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
     """
 
     kernel: Any = "linear"
@@ -167,19 +181,38 @@ class LinearCCA(CM):
     Parameters
     ----------
     classifier : "knn" or "svm", default "svm"
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> LinearCCA({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
     """
 
     classifier: str = "svm"
 
-# %% ../../nbs/baselines/06_correlation.ipynb #fe00d9bc
+# %% ../../nbs/baselines/06_correlation.ipynb #37afd5d5
 @dataclass(repr=False, eq=False, kw_only=True)
 class SM(SemanticMatcher):
-    "Semantic matching: logistic posteriors of each view."
+    """Semantic matching: logistic posteriors of each view.
+
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> SM({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
+    """
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class SCM(SemanticMatcher):
-    "Semantic correlation matching: tuned linear CCA, then logistic posteriors."
+    """Semantic correlation matching: tuned linear CCA, then logistic posteriors.
+
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> SCM({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
+    """
 
     def _spaces(self, data: Training) -> dict[str, Any]:
         return CM()._correlate(
@@ -195,6 +228,13 @@ class OM(SemanticMatcher):
     ----------
     target : str, optional
         The view to translate into. By default, the last.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> OM({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
     """
 
     target: str | None = None

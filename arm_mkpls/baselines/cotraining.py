@@ -25,7 +25,7 @@ from ..kernels import Kernel
 from ..neighbours import neighbour_graph
 from ..scaling import is_sparse
 
-# %% ../../nbs/baselines/05_cotraining.ipynb #110630f7
+# %% ../../nbs/baselines/05_cotraining.ipynb #e2f5976a
 class _Side:
     "One view, and its naive Bayes classifier."
 
@@ -57,6 +57,13 @@ class CoTraining(ViewClassifier):
     n_rounds : int or list, default (0, 2, 5, 10)
         A list is cross-validated. With two views, ten rounds label nearly every row.
     cv : int, splitter or list of splits, default 3
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> CoTraining({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
     """
 
     n_rounds: Any = (0, 2, 5, 10)
@@ -107,7 +114,7 @@ class CoTraining(ViewClassifier):
             total = total + head(_stored(X, counts)) - self.log_prior_
         return total
 
-# %% ../../nbs/baselines/05_cotraining.ipynb #0f0cacf4
+# %% ../../nbs/baselines/05_cotraining.ipynb #47c869a1
 def cut_edge_confidence(W: Array, codes: Array) -> Array:
     "The chance that random labels would cut more of each row's edges than `codes` do."
     share = (np.bincount(codes) / len(codes))[codes]
@@ -131,6 +138,13 @@ class CoTRADE(CoTraining):
     Parameters
     ----------
     n_rounds : int or list, default (0, 1, 2, 4)
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> CoTRADE({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
     """
 
     n_rounds: Any = (0, 1, 2, 4)

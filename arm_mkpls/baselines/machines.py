@@ -24,7 +24,7 @@ from ..kernels import Kernel
 from ..neighbours import normalised_laplacian
 from ..objective import class_scores, label_signs
 
-# %% ../../nbs/baselines/04_machines.ipynb #da2e7c95
+# %% ../../nbs/baselines/04_machines.ipynb #a73972be
 @dataclass
 class _Expansion:
     coef: Array
@@ -46,6 +46,13 @@ class SVM(SingleView):
         A list is cross-validated.
     scaling : str, default "none"
     cv : int, splitter or list of splits, default 3
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> SVM({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
     """
 
     kernel: Any = "rbf"
@@ -103,6 +110,13 @@ class LapSVM(SVM):
     graph_weight : float or list, default (0.01, 0.1, 1, 10, 100)
         The weight of the graph term, on the same grid as ARM's λ1.
     C : float or list, default (10, 1000)
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> LapSVM({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
     """
 
     graph_weight: Any = (0.01, 0.1, 1.0, 10.0, 100.0)
@@ -121,7 +135,13 @@ class LapSVM(SVM):
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class CoRegularization(LapSVM):
-    "A LapSVM for each view, on the mean of all the views' Laplacians. Their outputs are averaged."
+    """A LapSVM for each view, on the mean of all the views' Laplacians. Their outputs are averaged.
+
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> CoRegularization({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
+    """
 
     def _graph(self, data: Training, K: Array, name: str) -> Array:
         total = super()._graph(data, K, name)

@@ -77,7 +77,7 @@ class Projection(SingleView):
 
         return features, F, learn
 
-# %% ../../nbs/baselines/03_reduction.ipynb #54d907a1
+# %% ../../nbs/baselines/03_reduction.ipynb #a7f51d62
 @dataclass(repr=False, eq=False, kw_only=True)
 class PCA(Projection):
     """Principal components, then nearest neighbours.
@@ -85,6 +85,13 @@ class PCA(Projection):
     Parameters
     ----------
     n_components : int or list, default (2, 5, 10, 20, 50)
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> PCA({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
     """
 
     n_components: Any = (2, 5, 10, 20, 50)
@@ -100,6 +107,13 @@ class LDA(Projection):
     Parameters
     ----------
     shrinkage : float or list, default (0.1, 0.5, 0.9)
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> LDA({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
     """
 
     shrinkage: Any = (0.1, 0.5, 0.9)
@@ -117,7 +131,7 @@ class LDA(Projection):
 
         return axes
 
-# %% ../../nbs/baselines/03_reduction.ipynb #cd5348ac
+# %% ../../nbs/baselines/03_reduction.ipynb #2489c9ac
 def neighbour_weights(K: Array, k: int = 10) -> Array:
     "The symmetric `k`-nearest-neighbour graph in the space of the kernel `K`."
     W = neighbour_graph(K, k)
@@ -139,13 +153,20 @@ class LPP(PCA):
     Parameters
     ----------
     n_components : int or list, default (2, 5, 10, 20, 50)
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> LPP({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
     """
 
     def _axes(self, F: Matrix) -> Any:
         axes = locality_axes(F, neighbour_weights(Kernel("linear")(F, F)))
         return lambda _, count: axes[:, : int(count)]
 
-# %% ../../nbs/baselines/03_reduction.ipynb #02a8132e
+# %% ../../nbs/baselines/03_reduction.ipynb #61f4491f
 def sparse_weights(X: Matrix, codes: Array, n_classes: int, mu: float, n_steps: int = 10) -> Array:
     "W of CSFS, by reweighted least squares."
     F, scale, unknown = one_hot(codes, n_classes), np.ones(X.shape[1]), codes < 0
@@ -169,6 +190,13 @@ class CSFS(Projection):
     ----------
     mu : float or list, default (0.1, 1, 10)
         The weight of the penalty.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> CSFS({"sepal": [0, 1], "petal": [2, 3]}, random_state=0).fit(X, y).score(X, y) > 0.8
+    True
     """
 
     mu: Any = (0.1, 1.0, 10.0)
