@@ -14,17 +14,15 @@ from . import ARM, MKOM, join_views
 from .baselines import OM, SM, LabelledOnly
 from .retrieval import mean_average_precision
 
-# %% ../nbs/evaluation/05_demo.ipynb #de0a46ae
+# %% ../nbs/evaluation/05_demo.ipynb #246de7f1
 def demo() -> pd.DataFrame:
     "Test accuracy from each view, and mean average precision across the views."
     pixels, digit = load_digits(return_X_y=True)
     order = np.random.default_rng(0).permutation(len(digit))
     X, views = join_views(weak=pixels[order, :24], strong=pixels[order, 24:])
-    y, test, truth = (
-        np.where(np.arange(1000) < 60, digit[order[:1000]], -1),
-        X[1000:],
-        digit[order[1000:]],
-    )
+    y = np.where(np.arange(1000) < 60, digit[order[:1000]], -1)
+    test = X[1000:]
+    truth = digit[order[1000:]]
     methods = {
         "labelled only": LabelledOnly,
         "linear (SM)": SM,

@@ -5,36 +5,33 @@
 # %% auto #0
 __all__ = ['PAPER_GRID', 'ARM']
 
-# %% ../nbs/arm/07_arm.ipynb #f8ce8399
+# %% ../nbs/arm/07_arm.ipynb #5ae91e3c
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
-from sklearn.utils.validation import check_is_fitted
 
-from .algorithm import Alternation, Solution, check_solution, search
-from .base import Training, ViewTransformer
+from .algorithm import Alternation, Projection, Solution, check_solution, search
+from .base import Training
 from .basis import Expansion
 from .blocks import Array, Matrix, require_memory
 from .folds import settings
 from .inputs import as_grid, check_counts
-from .labels import read_labels, recode
 from .landmarks import resolve_landmarks
-from .linalg import fix_signs
 from .objective import class_scores
 from .scaling import Scaler, scalings_for
-from .students import Committee, Student, train_students, working_rows
+from .students import Committee, Student
+from .sweeps import train_students, working_rows
 from .teacher import Learner, Teacher
-from .triage import accuracy_curve, class_recall, expected_gain, rows_within
-from .views import ViewNames, Views
+from .triage import Triage, class_recall
+from .views import Views
 
-# %% ../nbs/arm/07_arm.ipynb #be61826f
+# %% ../nbs/arm/07_arm.ipynb #57480178
 PAPER_GRID = (0.01, 0.1, 1.0, 10.0, 100.0)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class ARM(ViewTransformer):
+class ARM(Triage):
     """The auxiliary information regularised machine, for two or more views and few labels.
 
     For `lambda1`, `lambda2` and `C`, a number fixes the setting and a list is cross-validated.
@@ -110,13 +107,8 @@ class ARM(ViewTransformer):
 
         The margin is nearly hard (C=1000), and there are three folds. `params` overrides any of this.
         """
-        published: dict[str, Any] = {
-            "lambda1": PAPER_GRID,
-            "lambda2": PAPER_GRID,
-            "C": 1000.0,
-            "cv": 3,
-        }
-        published |= {"kernel": "intersection", "scaling": "none", "students": False}
+        published: dict[str, Any] = {"lambda1": PAPER_GRID, "lambda2": PAPER_GRID, "C": 1000.0}
+        published |= {"kernel": "intersection", "scaling": "none", "students": False, "cv": 3}
         return cls(views, **(published | params))
 
     def _candidates(self) -> list[dict[str, float]]:
@@ -137,26 +129,21 @@ class ARM(ViewTransformer):
         teacher, learner = self._find_strong(sample)
         size = learner.K.diagonal().mean() or 1.0
         problem = self._problem(sample, learner.K / size)
-        self.best_params_ = (
-            candidates[0] if len(candidates) == 1 else self._search(sample, problem, candidates)
-        )
+        self.best_params_ = self._search(sample, problem, candidates)
         solution = problem.run(np.ones(len(sample), bool), **self.best_params_, tol=1e-8)
         check_solution(problem, solution, self.best_params_["C"], rows)
-        coef, bias = (
-            class_scores(np.atleast_2d(a)) for a in (solution.machine.alpha, solution.machine.bias)
+        alpha, bias = (
+            class_scores(solution.machine.alpha),
+            class_scores(solution.machine.bias[None]),
         )
-        self.machine_ = Expansion(learner.basis, coef / size, bias[0])
+        self.machine_ = Expansion(learner.basis, alpha / size, bias[0])
         self._keep(problem, solution)
         self.committee_ = None
         if teacher is not None:
-            passes = [
-                problem.run(train, **self.best_params_, tol=1e-6).scores
-                for train, _ in sample.folds
-            ]
-            del problem
-            self.committee_ = self._teach(
-                data, rows, teacher, np.stack([*passes, solution.scores], axis=1)
-            )
+            runs = (problem.run(train, **self.best_params_, tol=1e-6) for train, _ in sample.folds)
+            opinion = np.stack([run.scores for run in (*runs, solution)], axis=1)
+            del problem  # the teacher needs the memory
+            self.committee_ = self._teach(data, rows, teacher, opinion)
 
     def _teach(self, data: Training, rows: Array, teacher: Teacher, opinion: Array) -> Committee:
         "The students. The kernel machine sits with them, unless they have seen more rows than it."
@@ -164,7 +151,7 @@ class ARM(ViewTransformer):
         targets = teacher.targets([(self.strong_, opinion)])
         students = train_students(data, rows, teacher.learners, targets, exam, self.n_landmarks_)
         if len(rows) == len(data):
-            basis, *parts = vars(self.machine_).values()
+            basis, parts = self.machine_.basis, (self.machine_.coef, self.machine_.intercept)
             coef, bias = (part - part.mean(axis=-1, keepdims=True) for part in parts)
             students.append(Student(basis, coef, bias, self.strong_, exam.answers(opinion)))
         return Committee(students, exam)
@@ -217,7 +204,7 @@ class ARM(ViewTransformer):
     def _search(
         self, data: Training, problem: Alternation, candidates: list[Any]
     ) -> dict[str, float]:
-        if len(data) > 1500 or data.labels.known.sum() > 600:
+        if len(candidates) > 1 and (len(data) > 1500 or data.labels.known.sum() > 600):
             rows = data.sample(600, 1500)
             inside = np.isin(np.flatnonzero(problem.strong), rows)
             data = data.take(rows)
@@ -228,15 +215,11 @@ class ARM(ViewTransformer):
     def _keep(self, problem: Alternation, solution: Solution) -> None:
         "Store what Algorithm 1 found."
         self.objective_history_, self.converged_ = solution.history, solution.converged
-        self.n_iter_, self.omega_, self.centres_, self.voters_ = len(solution.history), {}, {}, {}
-        for name, step in problem.omega_steps.items():
-            omega = step.ridge.weights(solution.omega_targets[name])
-            self.omega_[name] = fix_signs(omega)
-            self.centres_[name] = step.mean @ self.omega_[name]
-            solution.projected[name] *= np.sign((omega * self.omega_[name]).sum(axis=0))
-            self.voters_[name] = problem.voters(
-                solution, name, problem.codes >= 0, self.n_neighbors
-            )
+        self.n_iter_ = len(solution.history)
+        self.projections_ = {
+            name: Projection(problem, solution, name, self.n_neighbors) for name in problem.weak
+        }
+        self.omega_ = {name: found.omega for name, found in self.projections_.items()}
         self.n_outputs_ = {name: omega.shape[1] for name, omega in self.omega_.items()}
         self.n_outputs_[self.strong_] = len(self.classes_)
 
@@ -246,46 +229,19 @@ class ARM(ViewTransformer):
     def _project(self, block: Matrix, view: str) -> Array:
         if view == self.strong_:
             return self.machine_(block)
-        return self.scalers_[view](block) @ self.omega_[view] - self.centres_[view]
+        return self.projections_[view](self.scalers_[view](block))
 
     def _scores(self, blocks: dict[str, Matrix]) -> Array:
         if self.committee_ is not None:
             return self.committee_(blocks)
         if self.strong_ in blocks:
             return self.machine_(blocks[self.strong_])
-        return np.mean([self.voters_[n](self._project(X, n)) for n, X in blocks.items()], axis=0)
+        votes = [self.projections_[n].voters(self._project(X, n)) for n, X in blocks.items()]
+        return np.mean(votes, axis=0)
 
-    def _cheap(self, view: ViewNames) -> ViewNames:
-        check_is_fitted(self)
-        return self._projected_views() if view is None else view
-
-    def measurement_gain(self, X: Any, view: ViewNames = None) -> Array:
-        """How much measuring the other views should raise each row's chance of being right, (n_rows,).
-
-        Only `view` is read, by default the weak views.
-        """
-        proba = np.asarray(self.predict_proba(X, self._cheap(view)))
+    def _recall(self) -> Array:
         if self.committee_ is None:
-            return expected_gain(proba, np.ones(len(self.classes_)))
+            return np.ones(len(self.classes_))
         jury, names = self.committee_.jury, self.layout_.names(None)
         answers, truth = jury.sat(names)
-        return expected_gain(proba, class_recall(jury.pool(names)(list(answers)), truth))
-
-    def triage(self, X: Any, budget: float | None = None, view: ViewNames = None) -> Array:
-        """The positions of the rows most worth measuring with the costly view, best first.
-
-        `budget` is a number of rows (an int), a share of them (a float), or None to rank them all.
-        """
-        return rows_within(self.measurement_gain(X, view), budget)
-
-    def triage_curve(self, X: Any, y: Any, view: ViewNames = None) -> pd.DataFrame:
-        "Accuracy by the share of rows measured, for labelled test rows that have every view."
-        gain = self.measurement_gain(X, view)
-        labels = recode(
-            read_labels(y, X if hasattr(X, "shape") else gain, self.unlabeled), self.classes_
-        )
-        right = [
-            (np.asarray(self.predict_proba(X, names)).argmax(axis=1) == labels.codes)[labels.known]
-            for names in (self._cheap(view), self.layout_.names(None))
-        ]
-        return accuracy_curve(gain[labels.known], *right)
+        return class_recall(jury.pool(names)(list(answers)), truth)

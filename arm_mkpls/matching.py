@@ -29,7 +29,7 @@ def normalised(vectors: Array, metric: str) -> Array:
         vectors = vectors - vectors.mean(axis=1, keepdims=True)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
-# %% ../nbs/mkpls/08_matching.ipynb #c1012da6
+# %% ../nbs/mkpls/08_matching.ipynb #bd2e1adf
 class Matcher(ViewTransformer):
     "Base of the estimators that map every view into one space."
 
@@ -70,10 +70,8 @@ class Matcher(ViewTransformer):
 
         Each table is the whole table or the named view's columns. `gallery_labels` may be partial.
         """
-        left, right = (
-            self._vectors(queries, query_view),
-            self._vectors(gallery, gallery_view, gallery_labels),
-        )
+        left = self._vectors(queries, query_view)
+        right = self._vectors(gallery, gallery_view, gallery_labels)
         job = f"A {len(left):,} × {len(right):,} matrix of similarities"
         require_memory(len(left) * len(right), job, "Use index(gallery).search(queries).")
         return left @ right.T

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MKOM']
 
-# %% ../nbs/mkpls/11_mkom.ipynb #bedb8d8c
+# %% ../nbs/mkpls/11_mkom.ipynb #183df448
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -19,12 +19,13 @@ from .folds import Folds
 from .landmarks import resolve_landmarks
 from .pooling import Exam
 from .semantics import SemanticMatcher
-from .students import Committee, train_students, working_rows
+from .students import Committee
+from .sweeps import train_students, working_rows
 from .switch import Switches, Translation
 from .teacher import Learner, Teacher
 from .views import Views
 
-# %% ../nbs/mkpls/11_mkom.ipynb #cde44b7c
+# %% ../nbs/mkpls/11_mkom.ipynb #82654a09
 @dataclass(repr=False, eq=False, kw_only=True)
 class MKOM(SemanticMatcher):
     """Multi-kernel original matching: cross-modal search, classification and translation.
@@ -107,13 +108,10 @@ class MKOM(SemanticMatcher):
         self.students_: dict[str, Any] = {}
         if not self.students:
             super()._fit(data)
-            self.n_landmarks_ = (
-                max(
-                    (getattr(s, "n_landmarks_", 0) or 0 for s in self.switches_.fitted.values()),
-                    default=0,
-                )
-                or None
-            )
+            used = [
+                getattr(model, "n_landmarks_", None) for model in self.switches_.fitted.values()
+            ]
+            self.n_landmarks_ = max(filter(None, used), default=None)
             return
         self._teach(data, rows, sample)
         if self.target is not None:

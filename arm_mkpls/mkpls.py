@@ -78,7 +78,7 @@ class Fitness:
             f"{max(error, 2e-6 * curve[0]):.10g}"
         )  # rounding noise must not pick the winner
 
-# %% ../nbs/mkpls/07_mkpls.ipynb #3ebdb43b
+# %% ../nbs/mkpls/07_mkpls.ipynb #e97bf9c3
 POLY_WEIGHTS = (0.0, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 1.0)
 SIGMAS = tuple(np.geomspace(0.15, 15, 16).round(2).tolist())
 
@@ -135,10 +135,8 @@ class MKPLS(KernelRegressor):
         return True
 
     def _basis(self, task: Regression, rows: Array) -> Basis:
-        weights, degrees = (
-            as_grid(self.poly_weight, "poly_weight"),
-            as_grid(self.degree, "degree", True),
-        )
+        weights = as_grid(self.poly_weight, "poly_weight")
+        degrees = as_grid(self.degree, "degree", True)
         if weights[-1] > 1 or any(degree % 1 for degree in degrees):
             raise ValueError("poly_weight must be at most 1, and degree a whole number.")
         fitness = Fitness(task, self.n_components)

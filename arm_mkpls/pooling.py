@@ -46,7 +46,7 @@ def probabilities(logits: Array, tags: bool) -> Array:
     "A probability for each class, or for each tag on its own."
     return expit(logits) if tags else softmax(logits, axis=-1)
 
-# %% ../nbs/teaching/03_pooling.ipynb #0e465ff5
+# %% ../nbs/teaching/03_pooling.ipynb #03547840
 class Pool:
     "Weights for opinions whose held-out `answers` are (n_opinions, n_rows, n_classes)."
 
@@ -54,10 +54,8 @@ class Pool:
         self, answers: Array, truth: Array, prior: Array, tags: bool, mixes: bool = False
     ) -> None:
         n, c = len(answers), len(prior)
-        base, natural = (
-            logit(prior) if tags else np.log(prior),
-            np.sqrt(np.mean(prior * (1 - prior))),
-        )
+        base = logit(prior) if tags else np.log(prior)
+        natural = np.sqrt(np.mean(prior * (1 - prior)))
         self.spread = np.sqrt(((answers**2).sum(axis=(1, 2)) + 0.1 * natural**2) / (truth.size + 1))
         features = answers / self.spread[:, None, None]
         self.width = c if mixes else 0

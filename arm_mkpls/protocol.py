@@ -56,7 +56,7 @@ def split(
     shown = _share_of_each_class(np.where(train, codes, -1), labelled, min_per_class, rng)
     return train, np.where(shown, codes, -1)
 
-# %% ../nbs/evaluation/03_protocol.ipynb #b5c8640a
+# %% ../nbs/evaluation/03_protocol.ipynb #6a08f4ad
 def _rows(X: Any, mask: Array) -> Any:
     return getattr(X, "iloc", X)[np.flatnonzero(mask)]
 
@@ -89,10 +89,8 @@ def _predictions(
     ours.set_params(views=ours.views or views, unlabeled=-1)
     extra = {"groups": groups[train]} if groups is not None and ours is model else {}
     model.fit(_rows(X, train), shown[train], **extra)
-    model, present = (
-        getattr(model, "best_estimator_", model),
-        Layout(X, ours.views).table(X).present,
-    )
+    model = getattr(model, "best_estimator_", model)
+    present = Layout(X, ours.views).table(X).present
     for name, has in present.items():
         yield name, test & has, model.predict(_rows(X, test & has), view=name)
     if len(present) > 1:

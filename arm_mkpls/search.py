@@ -13,7 +13,7 @@ from sklearn.utils import check_scalar
 
 from .blocks import Array, in_threads, require_memory
 
-# %% ../nbs/core/13_search.ipynb #6f9aa7bd
+# %% ../nbs/core/13_search.ipynb #e08da08e
 def _best(scores: Array, k: int) -> Array:
     "A mask of the `k` largest scores in each row. Among equals, the leftmost win."
     edge = np.partition(scores, -k, axis=1)[:, -k, None]
@@ -66,10 +66,8 @@ class InnerProductSearch:
                 merged = np.hstack([scores[active], block[better]])
                 where = np.hstack([places[active], np.broadcast_to(span, (len(active), len(span)))])
                 keep = _best(merged, k)
-                scores[active], places[active] = (
-                    merged[keep].reshape(-1, k),
-                    where[keep].reshape(-1, k),
-                )
+                scores[active] = merged[keep].reshape(-1, k)
+                places[active] = where[keep].reshape(-1, k)
                 worst[active] = scores[active].min(axis=1)
         rows = self.rows[places]
         order = np.lexsort((rows, -scores))

@@ -23,7 +23,7 @@ from .matching import METRICS, Matcher, Readout
 from .neighbours import Voters
 from .scaling import Scaler
 
-# %% ../nbs/mkpls/09_semantics.ipynb #1bd5762c
+# %% ../nbs/mkpls/09_semantics.ipynb #25c45d8f
 class Posteriors:
     "Class probabilities from a tuned logistic regression on the labelled rows `X`."
 
@@ -42,10 +42,8 @@ class Posteriors:
             return float(log_softmax(scores, axis=1)[np.arange(test.sum()), codes[test]].sum())
 
         self.params = best_setting(settings(scaling=scalers, C=grid), merit, folds)
-        self.scaler, self.head = (
-            scalers[self.params["scaling"]],
-            learn(codes >= 0, **self.params, tol=1e-8),
-        )
+        self.scaler = scalers[self.params["scaling"]]
+        self.head = learn(codes >= 0, **self.params, tol=1e-8)
 
     def __call__(self, X: Matrix) -> Array:
         return softmax(self.head(self.scaler(X)), axis=1)

@@ -29,7 +29,7 @@ from ..ridge import Ridge
 from ..semantics import SemanticMatcher
 from ..switch import Switches
 
-# %% ../../nbs/baselines/06_correlation.ipynb #dd9ee50e
+# %% ../../nbs/baselines/06_correlation.ipynb #03a33e7a
 def _svm(points: Array, codes: Array, n_classes: int) -> Head:
     return Head(SVC(C=3), points, codes, n_classes)
 
@@ -100,11 +100,9 @@ class KCCA(Matcher):
             (2 + 3 * len(data.names)) * len(data) ** 2, f"CCA on {len(data):,} rows", "Use MKOM."
         )
         counts = [int(n) for n in as_grid(self.n_components, "n_components", positive=True)]
-        present, codes, ridges = (
-            data.table.present,
-            data.labels.codes,
-            as_grid(self.ridge, "ridge", positive=True),
-        )
+        present = data.table.present
+        codes = data.labels.codes
+        ridges = as_grid(self.ridge, "ridge", positive=True)
         bases = {name: self._basis(data.table.measured(name)) for name in present}
         kernels = {name: basis.matrix() for name, basis in bases.items()}
 

@@ -166,16 +166,14 @@ class LPP(PCA):
         axes = locality_axes(F, neighbour_weights(Kernel("linear")(F, F)))
         return lambda _, count: axes[:, : int(count)]
 
-# %% ../../nbs/baselines/03_reduction.ipynb #61f4491f
+# %% ../../nbs/baselines/03_reduction.ipynb #69704728
 def sparse_weights(X: Matrix, codes: Array, n_classes: int, mu: float, n_steps: int = 10) -> Array:
     "W of CSFS, by reweighted least squares."
     F, scale, unknown = one_hot(codes, n_classes), np.ones(X.shape[1]), codes < 0
     F[unknown] = F[~unknown].mean(axis=0)
     for _ in range(n_steps):
-        ridge, mean = (
-            LinearRidge(X @ sp.diags_array(scale) if sp.issparse(X) else X * scale, mu),
-            F.mean(axis=0),
-        )
+        ridge = LinearRidge(X @ sp.diags_array(scale) if sp.issparse(X) else X * scale, mu)
+        mean = F.mean(axis=0)
         W = ridge.weights(F - mean) * scale[:, None]
         F[unknown] = np.clip(ridge.fitted(F - mean) + mean, 0, 1)[unknown]
         scale = np.sqrt(2 * np.linalg.norm(W, axis=1))
