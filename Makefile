@@ -38,8 +38,7 @@ bench: .venv/dev
 
 docs: .venv/dev nbs/katex
 	$(BIN)/python tools/write_reference.py
-	tools/with_quarto.sh $(BIN)/nbdev-docs
-	tools/with_quarto.sh $(BIN)/python tools/write_readme.py
+	tools/with_quarto.sh $(BIN)/python tools/build_site.py
 	$(BIN)/python tools/check_site.py
 
 .venv/installed: settings.ini

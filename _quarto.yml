@@ -29,8 +29,7 @@ format:
     theme: default
     css: styles.css
     toc: true
+    tbl-colwidths: false
     code-overflow: wrap
     html-math-method: {method: katex, url: /katex/}
     grid: {sidebar-width: 270px, body-width: 920px, margin-width: 200px}
-  commonmark:
-    wrap: preserve

@@ -620,6 +620,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                    'arm_mkpls.scaling._times': ('core/scaling.html#_times', 'arm_mkpls/scaling.py'),
                                    'arm_mkpls.scaling._unit_rows': ('core/scaling.html#_unit_rows', 'arm_mkpls/scaling.py'),
                                    'arm_mkpls.scaling.is_sparse': ('core/scaling.html#is_sparse', 'arm_mkpls/scaling.py'),
+                                   'arm_mkpls.scaling.outlier_fences': ('core/scaling.html#outlier_fences', 'arm_mkpls/scaling.py'),
                                    'arm_mkpls.scaling.scalings_for': ('core/scaling.html#scalings_for', 'arm_mkpls/scaling.py')},
             'arm_mkpls.search': { 'arm_mkpls.search.InnerProductSearch': ('core/search.html#innerproductsearch', 'arm_mkpls/search.py'),
                                   'arm_mkpls.search.InnerProductSearch.__init__': ( 'core/search.html#innerproductsearch.__init__',

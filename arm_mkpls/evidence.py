@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SHAPES', 'candidates', 'evidence_weights', 'learn_kernel']
 
-# %% ../nbs/teaching/02_evidence.ipynb #6a754057
+# %% ../nbs/teaching/02_evidence.ipynb #7621f5b6
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,9 @@ from .blocks import Array, Matrix, as_float, dense
 from .kernels import HISTOGRAM_NAMES, Kernel, Pairs, centre_kernel, kernel_variance
 from .landmarks import draw
 from .linalg import ridge_inverse
-from .scaling import Scaler, is_sparse, scalings_for
+from .scaling import Scaler, is_sparse, outlier_fences, scalings_for
 
-# %% ../nbs/teaching/02_evidence.ipynb #ee9a9ab1
+# %% ../nbs/teaching/02_evidence.ipynb #95a9706b
 SHAPES = (("linear", 1.0), ("rbf", 1.0), ("exponential", 0.25))
 
 
@@ -30,9 +30,9 @@ def candidates(X: Matrix, kernel: Any = "auto", scaling: str = "auto") -> list[T
             scaling = "none"
         has_width = set(parts) & {"rbf", "exponential", "chi2"}
         shapes = [(kernel, factor) for factor in ((0.5, 2.0) if has_width else (1.0,))]
-    terms = []
+    terms, fences = [], None if scaling == "none" else outlier_fences(X)
     for name in scalings_for(X, scaling):
-        scaler: Any = as_float if callable(kernel) and name == "none" else Scaler(name, X)
+        scaler: Any = as_float if callable(kernel) and name == "none" else Scaler(name, X, fences)
         for shape, factor in shapes:
             unit = natural_gamma(Kernel(shape), X) if name == "none" else 1.0
             terms.append(Term(Kernel(shape, factor * unit), scaler))

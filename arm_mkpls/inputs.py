@@ -20,7 +20,7 @@ from sklearn.utils import check_array, check_scalar
 
 from .blocks import Array, Matrix, as_float, is_lazy
 
-# %% ../nbs/core/02_inputs.ipynb #9bcbb48f
+# %% ../nbs/core/02_inputs.ipynb #fa808c4b
 def column_labels(X: Any) -> list[Any] | None:
     "The column labels of a pandas or polars frame, and None for anything else."
     return list(X.columns) if hasattr(X, "columns") else None
@@ -37,6 +37,13 @@ def as_matrix(X: Any, name: str = "X") -> Matrix:
         return X
     if type(X) in (np.ndarray, np.memmap) and X.ndim == 2 and X.size and X.dtype.kind in "fiub":
         return X
+    if isinstance(X, dict | list | tuple) and any(
+        len(getattr(part, "shape", ())) == 2
+        for part in (X.values() if isinstance(X, dict) else X[:1])
+    ):
+        raise ValueError(
+            f"{name} holds several tables. Make them one with join_views(a=..., b=...)."
+        )
     if np.ma.isMaskedArray(X):
         X = np.ma.filled(X.astype(float), np.nan)
     if isinstance(X, pd.DataFrame):

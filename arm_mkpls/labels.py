@@ -46,7 +46,7 @@ def one_hot(codes: Array, n_classes: int) -> Array:
     "One 0/1 column per class. Code -1 gives a row of zeros."
     return (codes[:, None] == np.arange(n_classes)).astype(float)
 
-# %% ../nbs/core/04_labels.ipynb #41701362
+# %% ../nbs/core/04_labels.ipynb #f35ced0b
 def as_values(y: Any) -> Any:
     "`y` as an array, without letting NumPy turn a list's NaN into text."
     if sp.issparse(y):
@@ -64,6 +64,8 @@ def _is_marker(value: Any, unlabeled: Any) -> bool:
 
 
 def _read_classes(y: Array, unlabeled: Any) -> Labels:
+    if y.dtype == object and len(y) and isinstance(y[0], list | set | tuple):
+        raise ValueError("Unknown label type: give tags as a 0/1 matrix, from MultiLabelBinarizer.")
     codes, values = pd.factorize(y)
     real = np.array([not _is_marker(value, unlabeled) for value in values], bool)
     classes = np.asarray(values)[real]

@@ -33,7 +33,7 @@ from arm_mkpls.solvers import (
 )
 from .views import Layout
 
-# %% ../nbs/mkpls/04_regressor.ipynb #bae62be4
+# %% ../nbs/mkpls/04_regressor.ipynb #ecf2cbda
 def read_targets(y: Any, X: Any) -> tuple[Matrix, bool]:
     "`y` as a matrix in the row order of `X`, and whether it was a vector."
     if y is None:
@@ -41,6 +41,8 @@ def read_targets(y: Any, X: Any) -> tuple[Matrix, bool]:
     y = y if hasattr(y, "shape") else np.asarray(y)
     if not y.shape:
         raise ValueError(f"y must hold one target for each row, not {y!r}.")
+    if getattr(getattr(y, "dtype", None), "kind", "") in ("U", "S"):
+        raise ValueError("y holds text, but this is a regressor. To classify, use ARM or MKOM.")
     y, vector = align_rows(y, X, "y"), len(y.shape) == 1
     if vector:
         y = y.to_frame() if hasattr(y, "to_frame") else y.reshape(-1, 1)

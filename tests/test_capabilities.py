@@ -62,6 +62,21 @@ def test_strong_view_on_unlabeled_rows_only(method):
     )
 
 
+@both
+@pytest.mark.parametrize("row", [0, 149])
+def test_one_wild_row(method, row):
+    glitched = X.copy()
+    glitched[row] = 1e9
+    assert method(VIEWS, random_state=0).fit(glitched, Y).score(X, TRUTH) > 0.95
+
+
+def test_common_mistakes_name_the_remedy():
+    with pytest.raises(ValueError, match="join_views"):
+        ARM().fit([X[:, :4], X[:, 4:]], Y)
+    with pytest.raises(ValueError, match="MultiLabelBinarizer"):
+        MKOM(VIEWS).fit(X, [["a"], ["a", "b"]] * 75)
+
+
 def test_triage_beats_chance():
     rows, truth = overlapping(2400)
     model = ARM(VIEWS, random_state=0).fit(

@@ -54,7 +54,8 @@ def unsupported(pages: dict[Path, Page]) -> list[str]:
     """Bold figures in the README's tables that the page linked in the same row does not show."""
     problems = []
     for row in re.findall(r"^\|.*\*\*.*", Path("README.md").read_text("utf-8"), flags=re.M):
-        page = pages[SITE / (re.findall(r"\]\(nbs/([\w/]+)", row)[0] + ".html")]
+        folder, name = re.findall(r"\]\(nbs/(\w+)/\d+_(\w+)", row)[0]
+        page = pages[SITE / folder / f"{name}.html"]
         figures = re.findall(r"\*\*(.+?)\*\*", row)
         problems += [
             f"README: {figure} is not on its page" for figure in figures if figure not in page.text
