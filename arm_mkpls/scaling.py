@@ -59,7 +59,7 @@ def _signed_root(X: Matrix) -> Matrix:
         return sp.csr_array((_signed_root(X.data), X.indices, X.indptr), shape=X.shape)
     return np.copysign(np.sqrt(np.abs(X)), X)
 
-# %% ../nbs/core/09_scaling.ipynb #5de2d345
+# %% ../nbs/core/09_scaling.ipynb #93ac4737
 class Scaler:
     "One scaling, fitted to the rows `X`."
 
@@ -75,7 +75,9 @@ class Scaler:
         if name in ("tfidf", "topics"):
             self.weights = 1 + np.log((1 + X.shape[0]) / (1 + (X != 0).sum(axis=0)))
         elif name == "maxabs":
-            self.weights = _reciprocal(np.ravel(dense(abs(X).max(axis=0))))
+            sizes = np.ravel(dense(abs(X).max(axis=0)))
+            typical = np.median(sizes[sizes > 0]) if sizes.any() else 0.0
+            self.weights = _reciprocal(np.where(sizes > 0, sizes, typical))
         elif name in DENSE_SCALINGS[1:]:
             self._fit_columns(X)
         if name == "topics":
@@ -90,7 +92,9 @@ class Scaler:
             self.size = 1 / np.sqrt(variance) if varies else 0.0
 
     def _fit_topics(self, X: Matrix) -> None:
-        used = np.flatnonzero((X != 0).sum(axis=0)) if abs(X).max() else np.zeros(1, int)
+        used = np.flatnonzero((X != 0).sum(axis=0) > 1)
+        if not len(used):
+            return
         Z = self(X)[:, used]
         axes, variance = principal_axes(Z, 128)
         if len(variance):
