@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 RUN = $(BIN)/python tools/run_notebooks.py
-PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(1)/pytest -q -n auto --dist loadgroup
+PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(1)/pytest -q -rsfE -n auto --dist loadgroup
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo test test-oldest lint export outputs bench docs

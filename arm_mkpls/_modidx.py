@@ -422,6 +422,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'arm_mkpls.landmarks._with_zero_mean': ( 'core/landmarks.html#_with_zero_mean',
                                                                               'arm_mkpls/landmarks.py'),
                                      'arm_mkpls.landmarks.draw': ('core/landmarks.html#draw', 'arm_mkpls/landmarks.py'),
+                                     'arm_mkpls.landmarks.exact_rows': ('core/landmarks.html#exact_rows', 'arm_mkpls/landmarks.py'),
                                      'arm_mkpls.landmarks.resolve_landmarks': ( 'core/landmarks.html#resolve_landmarks',
                                                                                 'arm_mkpls/landmarks.py')},
             'arm_mkpls.linalg': { 'arm_mkpls.linalg._alone': ('core/linalg.html#_alone', 'arm_mkpls/linalg.py'),

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['working_rows', 'landmark_students', 'train_students']
 
-# %% ../nbs/teaching/07_sweeps.ipynb #888af729
+# %% ../nbs/teaching/07_sweeps.ipynb #d01dc464
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -15,18 +15,21 @@ import numpy as np
 from .base import Training
 from .basis import Basis
 from .blocks import Array, Matrix, sum_rows
-from .landmarks import Condensed, Landmarks, draw
+from .landmarks import Condensed, Landmarks, draw, exact_rows
 from .linalg import ridge_inverse
 from .pooling import Exam, Jury
 from .ridge import Ridge
 from .students import Committee, Student, exact_student
 from .teacher import Learner
 
-# %% ../nbs/teaching/07_sweeps.ipynb #f428fa7f
+# %% ../nbs/teaching/07_sweeps.ipynb #1f2ccdcd
 def working_rows(data: Training, n_landmarks: int | None) -> Array:
     "The rows on which kernels are chosen and the teacher works."
-    small = n_landmarks is None or len(data) <= 4096
-    return np.arange(len(data)) if small else data.sample(3000, 4000)
+    if n_landmarks is None or len(data) <= (
+        limit := min(exact_rows(4 + 2 * len(data.names)), 4096)
+    ):
+        return np.arange(len(data))
+    return data.sample(3000 * limit // 4096, 4000 * limit // 4096)
 
 
 class _Sweeper:

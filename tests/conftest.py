@@ -1,8 +1,25 @@
 """Shared settings. Property tests are seeded, and keep nothing between runs."""
 
+import os
+
 import matplotlib
+import pytest
 from hypothesis import settings
+
+from arm_mkpls import datasets
 
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=15)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """Skip aloud if the public files cannot be had. In CI that is a failure."""
+    try:
+        for name in datasets.sources():
+            datasets.fetch(name)
+    except OSError:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip("the public data could not be fetched")

@@ -74,9 +74,14 @@ def test_one_wild_row(method, row):
 def test_unseen_words_are_not_an_empty_page(scaling):
     words = np.zeros((300, 400))
     words[:100, :10] = np.random.default_rng(0).random((100, 10)) < 0.5
-    words[np.arange(104, 300), np.arange(104, 300)] = 1  # one word of their own; rows 100 to 103 are empty
+    words[np.arange(104, 300), np.arange(104, 300)] = (
+        1  # one word of their own; rows 100 to 103 are empty
+    )
     y = (np.arange(300) >= 104).astype(int)
-    assert MKOM(scaling=scaling, random_state=0).fit(words[:250], y[:250]).score(words[250:], y[250:]) == 1
+    assert (
+        MKOM(scaling=scaling, random_state=0).fit(words[:250], y[:250]).score(words[250:], y[250:])
+        == 1
+    )
 
 
 def test_common_mistakes_name_the_remedy():

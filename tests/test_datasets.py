@@ -1,7 +1,6 @@
 """MATLAB files of every kind, and downloads that go wrong."""
 
 import hashlib
-import os
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -66,11 +65,8 @@ def test_ambiguity_is_named(tmp_path):
 
 
 @pytest.mark.parametrize("name", [name for name in datasets.sources() if name.endswith(".mat")])
-def test_public_files(name):
-    try:
-        path = datasets.fetch(name)
-    except OSError as error:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+def test_public_files(name, public_data):
+    path = datasets.fetch(name)
     if name.startswith("wikipedia"):  # its labels are in other files
         with pytest.raises(ValueError, match="labels="):
             datasets.load_mat(path)

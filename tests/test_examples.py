@@ -1,7 +1,6 @@
 """The examples in the docstrings, which the reference shows."""
 
 import doctest
-import os
 import pkgutil
 from importlib import import_module
 
@@ -19,13 +18,9 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
-def test_example(example):
-    try:
-        doctest.DebugRunner().run(example)
-    except doctest.UnexpectedException as failure:
-        error = failure.exc_info[1]
-        if "could not be fetched" in str(error) and not os.environ.get("CI"):
-            pytest.skip(f"no data for {example.name}")
-        raise error from None
-    finally:
-        plt.close("all")
+def test_example(example, request):
+    if example.name.startswith("arm_mkpls.datasets"):
+        request.getfixturevalue("public_data")
+    failed, tried = doctest.DocTestRunner().run(example)
+    plt.close("all")
+    assert tried and not failed

@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 
 # Quarto loads these from a CDN on any page with a table, for widgets that we do not have.
-WIDGET_SCRIPTS = r"<script[^>]*(?:jquery|require)\.min\.js[^>]*></script>|<script[^>]*>define\('jquery'.*"
+WIDGET_SCRIPTS = (
+    r"<script[^>]*(?:jquery|require)\.min\.js[^>]*></script>|<script[^>]*>define\('jquery'.*"
+)
 
 
 def render(command: str) -> None:
