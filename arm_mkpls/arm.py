@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PAPER_GRID', 'ARM']
 
-# %% ../nbs/arm/07_arm.ipynb #5ae91e3c
+# %% ../nbs/arm/07_arm.ipynb #0e98a530
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -19,14 +19,14 @@ from .folds import settings
 from .inputs import as_grid, check_counts
 from .landmarks import resolve_landmarks
 from .objective import class_scores
-from .scaling import Scaler, scalings_for
+from .scaling import fixed_scaler
 from .students import Committee, Student
-from .sweeps import train_students, working_rows
+from .sweeps import matrices_held, train_students, working_rows
 from .teacher import Learner, Teacher
 from .triage import Triage, class_recall
 from .views import Views
 
-# %% ../nbs/arm/07_arm.ipynb #57480178
+# %% ../nbs/arm/07_arm.ipynb #977d2cfe
 PAPER_GRID = (0.01, 0.1, 1.0, 10.0, 100.0)
 
 
@@ -123,7 +123,7 @@ class ARM(Triage):
 
     def _fit(self, data: Training) -> None:
         candidates = self._candidates()
-        self.n_landmarks_ = resolve_landmarks(self.n_landmarks, len(data), 4 + 2 * len(data.names))
+        self.n_landmarks_ = resolve_landmarks(self.n_landmarks, len(data), matrices_held(data))
         rows = self._rows(data)
         sample = data if len(rows) == len(data) else data.take(rows)
         teacher, learner = self._find_strong(sample)
@@ -181,9 +181,7 @@ class ARM(Triage):
             if not data.labels.known[learner.has].any():
                 raise ValueError(f"No labelled row has the strong view {self.strong_!r}.")
             views = {name: data.table.measured(name) for name in weak}
-            self.scalers_: Any = {
-                n: Scaler(scalings_for(X, self.scaling)[0], X) for n, X in views.items()
-            }
+            self.scalers_: Any = {n: fixed_scaler(X, self.scaling) for n, X in views.items()}
             return None, learner
         if self.strong is None and self.kernel != "auto":
             teacher.enrol(self.strong_, self.kernel)

@@ -67,10 +67,8 @@ def evidence_weights(kernels: Array, Y: Array, start: Array, n_steps: int = 10) 
         weights[-1] = max(weights[-1], 1e-4)
     return weights
 
-# %% ../nbs/teaching/02_evidence.ipynb #b37874e5
-def _weigh(
-    terms: list[Term], X: Matrix, Y: Array, start: Array, n_steps: int
-) -> tuple[Array, Array]:
+# %% ../nbs/teaching/02_evidence.ipynb #47b27b08
+def _weigh(terms: list[Term], X: Matrix, Y: Array) -> tuple[Array, Array]:
     "The evidence weights of the normalised terms, and their variances."
     kernels, variances = np.zeros((len(terms), len(Y), len(Y))), np.ones(len(terms))
     for i, term in enumerate(terms):
@@ -80,17 +78,17 @@ def _weigh(
         K = term.kernel.of(pairs)
         if (variance := kernel_variance(K)) > 1e-9 * K.diagonal().mean():
             kernels[i], variances[i] = centre_kernel(K) / variance, variance
-    return evidence_weights(kernels, Y, start, n_steps), variances
+    start = np.append(np.full(len(terms), 1 / len(terms)), 0.3)
+    return evidence_weights(kernels, Y, start), variances
 
 
 def learn_kernel(terms: list[Term], X: Matrix, Y: Array, rng: Any) -> tuple[list[Term], float]:
     "At most five of the `terms`, weighted for predicting `Y` from `X`, and the ridge to go with them."
     everything = np.ones(len(Y), bool)
-    rows, start = draw(everything, 400, rng), np.append(np.full(len(terms), 1 / len(terms)), 0.3)
-    weights = _weigh(terms, X[rows], Y[rows], start, 10)[0]
+    rows = draw(everything, 400, rng)
+    weights = _weigh(terms, X[rows], Y[rows])[0]
     keep = np.sort(np.argsort(-np.log(weights[:-1] + 1e-300).round(6), kind="stable")[:5])
     terms, rows = [terms[i] for i in keep], draw(everything, 1000, rng)
-    start = np.append(np.full(len(terms), 1 / len(terms)), 0.3)
-    weights, variances = _weigh(terms, X[rows], Y[rows], start, 10)
+    weights, variances = _weigh(terms, X[rows], Y[rows])
     learnt = zip(terms, weights[:-1] / variances, weights[:-1] >= 1e-3 * weights[:-1].max())
     return [Term(t.kernel, t.scaler, w) for t, w, matters in learnt if matters], float(weights[-1])

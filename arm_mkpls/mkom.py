@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['MKOM']
 
-# %% ../nbs/mkpls/11_mkom.ipynb #183df448
+# %% ../nbs/mkpls/11_mkom.ipynb #8ee226b3
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .base import Training
+from .base import Training, probabilities
 from .blocks import Array, Matrix
 from .factors import shared_factors
 from .folds import Folds
@@ -20,12 +20,12 @@ from .landmarks import resolve_landmarks
 from .pooling import Exam
 from .semantics import SemanticMatcher
 from .students import Committee
-from .sweeps import train_students, working_rows
+from .sweeps import matrices_held, train_students, working_rows
 from .switch import Switches, Translation
 from .teacher import Learner, Teacher
 from .views import Views
 
-# %% ../nbs/mkpls/11_mkom.ipynb #82654a09
+# %% ../nbs/mkpls/11_mkom.ipynb #fc9abe1e
 @dataclass(repr=False, eq=False, kw_only=True)
 class MKOM(SemanticMatcher):
     """Multi-kernel original matching: cross-modal search, classification and translation.
@@ -98,10 +98,8 @@ class MKOM(SemanticMatcher):
 
     def _fit(self, data: Training) -> None:
         self._check_settings()
-        self.target_ = (
-            data.names[-1] if self.target is None else self.layout_.names([self.target])[0]
-        )
-        self.n_landmarks_ = resolve_landmarks(self.n_landmarks, len(data), 4 + 2 * len(data.names))
+        self.target_ = self._target_view(self.target)
+        self.n_landmarks_ = resolve_landmarks(self.n_landmarks, len(data), matrices_held(data))
         rows = working_rows(data, self.n_landmarks_)
         sample = data.take(rows)
         self.switches_ = Switches(sample, self.switch, self.cv, self.n_landmarks)
@@ -146,7 +144,7 @@ class MKOM(SemanticMatcher):
 
     def _embed(self, blocks: dict[str, Matrix]) -> Array:
         if self.students_ and self.semantic_:
-            return self._probabilities(self.committee_(blocks))
+            return probabilities(self.committee_(blocks), self.multilabel_)
         return super()._embed(blocks)
 
     def _scores(self, blocks: dict[str, Matrix]) -> Array:

@@ -48,7 +48,7 @@ class Posteriors:
     def __call__(self, X: Matrix) -> Array:
         return softmax(self.head(self.scaler(X)), axis=1)
 
-# %% ../nbs/mkpls/09_semantics.ipynb #6bd4d775
+# %% ../nbs/mkpls/09_semantics.ipynb #1eff3196
 @dataclass(repr=False, eq=False, kw_only=True)
 class SemanticMatcher(Matcher):
     """Base of the estimators that match by class probabilities.
@@ -70,6 +70,10 @@ class SemanticMatcher(Matcher):
     def _spaces(self, data: Training) -> dict[str, Any]:
         "The first step of each view."
         return dict.fromkeys(data.names, as_float)
+
+    def _target_view(self, target: str | None) -> str:
+        "The view to translate into: the one named, or else the last."
+        return self.layout_.names(None if target is None else [target])[-1]
 
     def _check_settings(self) -> list[float]:
         if self.metric not in METRICS:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['KCCA', 'CM', 'LinearCCA', 'SM', 'SCM', 'OM']
 
-# %% ../../nbs/baselines/06_correlation.ipynb #f99aff2e
+# %% ../../nbs/baselines/06_correlation.ipynb #20ef06ee
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -14,7 +14,6 @@ import numpy as np
 from sklearn.svm import SVC
 
 from ..base import Training
-from .tuning import fixed_scaler
 from ..basis import Basis, Expansion, Term, natural_gamma
 from ..blocks import Array, Matrix, require_memory
 from ..factors import canonical_variates, hat_root
@@ -26,10 +25,11 @@ from ..kernels import Kernel
 from ..matching import Matcher, Readout
 from ..neighbours import Voters
 from ..ridge import Ridge
+from ..scaling import fixed_scaler
 from ..semantics import SemanticMatcher
 from ..switch import Switches
 
-# %% ../../nbs/baselines/06_correlation.ipynb #03a33e7a
+# %% ../../nbs/baselines/06_correlation.ipynb #f22010ae
 def _svm(points: Array, codes: Array, n_classes: int) -> Head:
     return Head(SVC(C=3), points, codes, n_classes)
 
@@ -87,8 +87,10 @@ class KCCA(Matcher):
         self.best_params_, self.maps_ = self._correlate(data, learn)
         self.metric_, self.semantic_ = "correlation", False
         self.n_outputs_ = {name: len(fitted.intercept) for name, fitted in self.maps_.items()}
-        embedded = {name: fitted(data.table.measured(name)) for name, fitted in self.maps_.items()}
-        self.readout_ = Readout(data, embedded, learn) if data.labels.known.any() else None
+        self.readout_ = None
+        if data.labels.known.any():
+            embedded = {name: self._project(data.table.measured(name), name) for name in data.names}
+            self.readout_ = Readout(data, embedded, learn)
 
     def _correlate(self, data: Training, learn: Any) -> tuple[dict[str, Any], dict[str, Expansion]]:
         "The best settings, and each view's map into the common space."
@@ -190,7 +192,7 @@ class LinearCCA(CM):
 
     classifier: str = "svm"
 
-# %% ../../nbs/baselines/06_correlation.ipynb #37afd5d5
+# %% ../../nbs/baselines/06_correlation.ipynb #e9ec986f
 @dataclass(repr=False, eq=False, kw_only=True)
 class SM(SemanticMatcher):
     """Semantic matching: logistic posteriors of each view.
@@ -238,5 +240,5 @@ class OM(SemanticMatcher):
     target: str | None = None
 
     def _spaces(self, data: Training) -> dict[str, Any]:
-        target = data.names[-1] if self.target is None else self.layout_.names([self.target])[0]
+        target = self._target_view(self.target)
         return Switches(data, KernelPLS(kernel="linear"), self.cv, "auto").into(target, data)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SVM', 'LapSVM', 'CoRegularization']
 
-# %% ../../nbs/baselines/04_machines.ipynb #fc77fb11
+# %% ../../nbs/baselines/04_machines.ipynb #4ee716f5
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -15,7 +15,7 @@ import numpy as np
 from ..algorithm import warn_if_unconverged
 from ..base import Training
 from .reduction import neighbour_weights
-from .tuning import SingleView, fixed_scaler
+from .tuning import SingleView
 from ..basis import Basis, Term, natural_gamma
 from ..blocks import Array, Matrix, as_float, require_memory
 from ..folds import settings
@@ -23,6 +23,7 @@ from ..inputs import as_grid
 from ..kernels import Kernel
 from ..neighbours import normalised_laplacian
 from ..objective import class_scores, label_signs
+from ..scaling import fixed_scaler
 
 # %% ../../nbs/baselines/04_machines.ipynb #a73972be
 @dataclass

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Projection', 'PCA', 'LDA', 'neighbour_weights', 'locality_axes', 'LPP', 'sparse_weights', 'CSFS']
 
-# %% ../../nbs/baselines/03_reduction.ipynb #e53eb323
+# %% ../../nbs/baselines/03_reduction.ipynb #4f90959d
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -16,7 +16,7 @@ from scipy.linalg import eigh
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from ..base import Training
-from .tuning import Coordinates, SingleView, fixed_scaler
+from .tuning import Coordinates, SingleView
 from ..blocks import Array, Matrix, one_thread
 from ..folds import settings
 from ..heads import Head
@@ -26,6 +26,7 @@ from ..labels import one_hot
 from ..neighbours import Voters, neighbour_graph
 from ..objective import laplacian
 from ..ridge import LinearRidge
+from ..scaling import fixed_scaler
 
 # %% ../../nbs/baselines/03_reduction.ipynb #02c09355
 @dataclass
