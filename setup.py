@@ -18,7 +18,7 @@ setup(
     long_description_content_type="text/markdown",
     python_requires=f">={settings['min_python']}",
     packages=find_packages(include=["arm_mkpls*"]),
-    package_data={"arm_mkpls": ["py.typed", "sources.tsv"]},
+    package_data={"arm_mkpls": ["py.typed", "datasets/sources.tsv"]},
     install_requires=settings["requirements"].split(),
     extras_require={"dask": dask, "test": dask + test, "dev": dask + test + dev},
 )

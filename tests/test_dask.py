@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 from zoo import CLASSIFIERS, REGRESSORS, VIEWS, blobs, close, curves
 
 from arm_mkpls import ARM, MKOM, MKPLS, KernelPLS, compare
-from arm_mkpls.blocks import is_lazy
+from arm_mkpls.compute.blocks import is_lazy
 
 pytestmark = pytest.mark.xdist_group("dask")
 

@@ -13,7 +13,7 @@ from scipy.io import savemat
 from zoo import close
 
 from arm_mkpls import datasets
-from arm_mkpls.blocks import dense
+from arm_mkpls.compute.blocks import dense
 
 RNG = np.random.default_rng(0)
 A, B, Y = RNG.random((12, 3)), RNG.random((12, 5)), np.arange(12) % 3
@@ -89,7 +89,7 @@ def served(tmp_path, monkeypatch):
         hashlib.sha256(original.read_bytes()).hexdigest(),
         f"http://127.0.0.1:{server.server_port}/table.csv",
     )
-    monkeypatch.setattr(datasets, "sources", lambda: {"set/table.csv": source})
+    monkeypatch.setattr(datasets.loaders, "sources", lambda: {"set/table.csv": source})
     monkeypatch.setenv("ARM_MKPLS_DATA", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     yield original

@@ -9,11 +9,12 @@ from hypothesis.extra.numpy import arrays
 from sklearn.metrics import average_precision_score
 from zoo import CLASSIFIERS, VIEWS, blobs, close, curves
 
-from arm_mkpls import ARM, MKOM, MKPLS, KernelPLS, SemiSupervisedKFold, blocks
-from arm_mkpls.kernels import NAMES, Kernel
-from arm_mkpls.objective import graph_basis, laplacian
+from arm_mkpls import ARM, MKOM, MKPLS, KernelPLS, SemiSupervisedKFold
+from arm_mkpls.arm.objective import graph_basis, laplacian
+from arm_mkpls.compute import blocks
+from arm_mkpls.kernels.functions import NAMES, Kernel
 from arm_mkpls.retrieval import mean_average_precision
-from arm_mkpls.search import InnerProductSearch
+from arm_mkpls.retrieval.top_k import InnerProductSearch
 
 seeds = st.integers(0, 2**31)
 few = settings(max_examples=4)

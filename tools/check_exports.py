@@ -1,13 +1,19 @@
 """Fail unless the package is exactly what the notebooks export, and its imports run one way."""
 
+import ast
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from importlib.util import resolve_name
 from pathlib import Path
 
-LAYERS = {"core": 0, "teaching": 1, "arm": 2, "mkpls": 2, "baselines": 3, "evaluation": 4}
+# Each part of the package imports only from those before it.
+ORDER = (
+    *("compute", "data", "kernels", "base", "retrieval", "decisions", "aga", "arm", "mkpls"),
+    *("distill", "baselines", "datasets", "protocol", "plots", "__init__", "__main__"),
+)
 
 
 def modules(root: Path) -> dict[str, str]:
@@ -35,25 +41,34 @@ def out_of_sync(committed: dict[str, str]) -> list[str]:
 
 
 def wrong_way(committed: dict[str, str]) -> list[str]:
-    """Imports from a later folder, or between `arm` and `mkpls`."""
-    folders = {
-        Path(name).stem: found[1]
-        for name, text in committed.items()
-        if "__init__" not in name and (found := re.search(r"File to edit: \S*nbs/(\w+)/", text))
-    }
+    """Imports from a later part of the package, or between the two papers."""
+    problems = []
+    for name, text in committed.items():
+        package = ".".join(["arm_mkpls", *Path(name).parts[:-1]])
+        own = Path(name).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.ImportFrom):
+                source = resolve_name("." * node.level + (node.module or ""), package)
+                library, other = [*source.split("."), "__init__"][:2]
+                if library == "arm_mkpls" and (
+                    ORDER.index(other) > ORDER.index(own) or (own, other) == ("mkpls", "arm")
+                ):
+                    problems.append(f"{name} imports {source}")
+    return problems
+
+
+def misplaced(committed: dict[str, str]) -> list[str]:
+    """Modules whose folder is not that of their notebook."""
     return [
-        f"{name} imports {other}, from {folders[other]}"
+        f"{name} comes from {found[1]}"
         for name, text in committed.items()
-        if (own := folders.get(Path(name).stem))
-        for other in re.findall(r"from (?:arm_mkpls)?[.\w]*\.(\w+) import", text)
-        if folders.get(other, own) != own
-        and LAYERS[folders[other]] >= LAYERS[own]
-        and re.search(rf"from (arm_mkpls|\.)[.\w]*\b{other} import", text)
+        if (found := re.search(r"File to edit: \S*nbs/(\S+ipynb)", text))
+        and Path(found[1]).parent != Path(name).parent
     ]
 
 
 if __name__ == "__main__":
     package = modules(Path())
-    problems = out_of_sync(package) + wrong_way(package)
+    problems = out_of_sync(package) + wrong_way(package) + misplaced(package)
     print(*problems, f"exports: {len(package)} modules, {len(problems)} problems", sep="\n")
     sys.exit(bool(problems))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['KCCA', 'CM', 'LinearCCA', 'SM', 'SCM', 'OM']
 
-# %% ../../nbs/baselines/06_correlation.ipynb #20ef06ee
+# %% ../../nbs/baselines/06_correlation.ipynb #80226e2c
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -13,21 +13,21 @@ from typing import Any
 import numpy as np
 from sklearn.svm import SVC
 
-from ..base import Training
-from ..basis import Basis, Expansion, Term, natural_gamma
-from ..blocks import Array, Matrix, require_memory
-from ..factors import canonical_variates, hat_root
-from ..folds import best_setting, settings
-from ..heads import Head
-from ..inputs import as_grid, check_counts
-from ..kernel_pls import KernelPLS
-from ..kernels import Kernel
-from ..matching import Matcher, Readout
-from ..neighbours import Voters
-from ..ridge import Ridge
-from ..scaling import fixed_scaler
-from ..semantics import SemanticMatcher
-from ..switch import Switches
+from ..base.estimator import Training
+from ..base.scorers import Head
+from ..compute.blocks import Array, Matrix, require_memory
+from ..compute.ridge import Ridge
+from ..data.folds import best_setting, settings
+from ..data.inputs import as_grid, check_counts
+from ..distill.factors import canonical_variates, hat_root
+from ..kernels.basis import Basis, Expansion, Term, natural_gamma
+from ..kernels.functions import Kernel
+from ..kernels.neighbours import Voters
+from ..kernels.scaling import fixed_scaler
+from ..mkpls.kernel_pls import KernelPLS
+from ..mkpls.semantics import SemanticMatcher
+from ..mkpls.switch import Switches
+from ..retrieval.matching import Matcher, Readout
 
 # %% ../../nbs/baselines/06_correlation.ipynb #f22010ae
 def _svm(points: Array, codes: Array, n_classes: int) -> Head:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CoTraining', 'cut_edge_confidence', 'trusted', 'CoTRADE']
 
-# %% ../../nbs/baselines/05_cotraining.ipynb #d061c9ac
+# %% ../../nbs/baselines/05_cotraining.ipynb #19b39500
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -16,14 +16,14 @@ import scipy.sparse as sp
 from scipy.special import ndtr
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 
-from ..base import Training, ViewClassifier
-from ..blocks import Array, Matrix, dense
-from ..folds import best_setting
-from ..heads import Head
-from ..inputs import as_grid
-from ..kernels import Kernel
-from ..neighbours import neighbour_graph
-from ..scaling import is_sparse
+from ..base.estimator import Training, ViewClassifier
+from ..base.scorers import Head
+from ..compute.blocks import Array, Matrix, dense
+from ..data.folds import best_setting
+from ..data.inputs import as_grid
+from ..kernels.functions import Kernel
+from ..kernels.neighbours import neighbour_graph
+from ..kernels.scaling import is_sparse
 
 # %% ../../nbs/baselines/05_cotraining.ipynb #e2f5976a
 class _Side:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LabelledOnly']
 
-# %% ../../nbs/baselines/02_labelled_only.ipynb #7d6e1d25
+# %% ../../nbs/baselines/02_labelled_only.ipynb #84cd2606
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,12 +16,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from ..base import Training
+from ..base.estimator import Training
+from ..base.scorers import Head
 from .tuning import Coordinates, SingleView
-from ..blocks import Array, Matrix
-from ..folds import settings
-from ..heads import Head
-from ..scaling import Scaler
+from ..compute.blocks import Array, Matrix
+from ..data.folds import settings
+from ..kernels.scaling import Scaler
 
 # %% ../../nbs/baselines/02_labelled_only.ipynb #ac60f6da
 def _side_by_side(maps: list[Coordinates], X: Matrix) -> Array:

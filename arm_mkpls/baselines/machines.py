@@ -5,27 +5,27 @@
 # %% auto #0
 __all__ = ['SVM', 'LapSVM', 'CoRegularization']
 
-# %% ../../nbs/baselines/04_machines.ipynb #4ee716f5
+# %% ../../nbs/baselines/04_machines.ipynb #a611d9e9
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ..algorithm import warn_if_unconverged
-from ..base import Training
+from ..arm.algorithm import warn_if_unconverged
+from ..arm.objective import class_scores, label_signs
+from ..base.estimator import Training
 from .reduction import neighbour_weights
 from .tuning import SingleView
-from ..basis import Basis, Term, natural_gamma
-from ..blocks import Array, Matrix, as_float, require_memory
-from ..folds import settings
-from ..inputs import as_grid
-from ..kernels import Kernel
-from ..neighbours import normalised_laplacian
-from ..objective import class_scores, label_signs
-from ..scaling import fixed_scaler
+from ..compute.blocks import Array, Matrix, as_float, require_memory
+from ..data.folds import settings
+from ..data.inputs import as_grid
+from ..kernels.basis import Basis, Term, natural_gamma
+from ..kernels.functions import Kernel
+from ..kernels.neighbours import normalised_laplacian
+from ..kernels.scaling import fixed_scaler
 
-# %% ../../nbs/baselines/04_machines.ipynb #a73972be
+# %% ../../nbs/baselines/04_machines.ipynb #db12618c
 @dataclass
 class _Expansion:
     coef: Array
@@ -75,7 +75,7 @@ class SVM(SingleView):
         return np.zeros((0, 0))
 
     def _learner(self, data: Training, name: str) -> Any:
-        from arm_mkpls.svm import solve_svm  # numba loads slowly
+        from arm_mkpls.arm.svm import solve_svm  # numba loads slowly
 
         require_memory(
             6 * len(data) ** 2, f"{type(self).__name__} on {len(data):,} rows", "Use ARM."

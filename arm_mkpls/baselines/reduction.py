@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Projection', 'PCA', 'LDA', 'neighbour_weights', 'locality_axes', 'LPP', 'sparse_weights', 'CSFS']
 
-# %% ../../nbs/baselines/03_reduction.ipynb #4f90959d
+# %% ../../nbs/baselines/03_reduction.ipynb #519915a2
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -15,18 +15,18 @@ import scipy.sparse as sp
 from scipy.linalg import eigh
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from ..base import Training
+from ..arm.objective import laplacian
+from ..base.estimator import Training
+from ..base.scorers import Head
 from .tuning import Coordinates, SingleView
-from ..blocks import Array, Matrix, one_thread
-from ..folds import settings
-from ..heads import Head
-from ..inputs import as_grid
-from ..kernels import Kernel
-from ..labels import one_hot
-from ..neighbours import Voters, neighbour_graph
-from ..objective import laplacian
-from ..ridge import LinearRidge
-from ..scaling import fixed_scaler
+from ..compute.blocks import Array, Matrix, one_thread
+from ..compute.ridge import LinearRidge
+from ..data.folds import settings
+from ..data.inputs import as_grid
+from ..data.labels import one_hot
+from ..kernels.functions import Kernel
+from ..kernels.neighbours import Voters, neighbour_graph
+from ..kernels.scaling import fixed_scaler
 
 # %% ../../nbs/baselines/03_reduction.ipynb #02c09355
 @dataclass

@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['SingleView', 'Coordinates']
 
-# %% ../../nbs/baselines/01_tuning.ipynb #61a8d3dd
+# %% ../../nbs/baselines/01_tuning.ipynb #05b299b6
 import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..base import Training, ViewClassifier
-from ..blocks import Array, Matrix, require_memory
-from ..folds import best_setting
-from ..linalg import principal_axes
+from ..base.estimator import Training, ViewClassifier
+from ..compute.blocks import Array, Matrix, require_memory
+from ..compute.linalg import principal_axes
+from ..data.folds import best_setting
 
 # %% ../../nbs/baselines/01_tuning.ipynb #15209523
 class SingleView(ViewClassifier):
