@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['split', 'compare', 'summarise', 'gains']
 
-# %% ../nbs/protocol.ipynb #5367ac2c
+# %% ../nbs/protocol.ipynb #93b515c1
 import time
 from collections.abc import Mapping
 from numbers import Integral, Real
@@ -19,15 +19,16 @@ from sklearn.model_selection import GroupShuffleSplit
 from sklearn.utils import check_random_state, check_scalar
 from tqdm import tqdm
 
-from .base.estimator import ViewClassifier
+from .base.classifier import ViewClassifier
 from .baselines.labelled_only import LabelledOnly
 from .compute.blocks import Array
+from .data.containers import as_matrix, column_labels, pick_rows, unwrap
+from .data.copies import find_copies
 from .data.folds import read_groups
-from .data.inputs import as_matrix, column_labels
-from .data.labels import read_labels, require_classes
+from .data.markers import resolve_labels
 from .data.views import Layout, Views
 
-# %% ../nbs/protocol.ipynb #3fea2434
+# %% ../nbs/protocol.ipynb #49450e34
 def _share_of_each_class(codes: Array, share: float, least: int, rng: Any) -> Array:
     chosen = np.zeros(len(codes), bool)
     for code in np.unique(codes[codes >= 0]):
@@ -43,6 +44,7 @@ def split(
     labelled: float = 0.3,
     min_per_class: int = 1,
     groups: Array | None = None,
+    copies: Array | None = None,
 ) -> tuple[Array, Array]:
     "The mask of the training rows, and all rows' codes with -1 where the label is hidden."
     rng = np.random.default_rng(seed)
@@ -53,14 +55,15 @@ def split(
             GroupShuffleSplit(train_size=train_size, random_state=seed).split(codes, groups=groups)
         )[0]
         train = np.isin(np.arange(len(codes)), inside)
-    shown = _share_of_each_class(np.where(train, codes, -1), labelled, min_per_class, rng)
+    first = np.arange(len(codes)) if copies is None else copies
+    train = train[first] if groups is None else train
+    shown = _share_of_each_class(
+        np.where(train & (first == np.arange(len(codes))), codes, -1), labelled, min_per_class, rng
+    )
+    shown = shown[first] & train
     return train, np.where(shown, codes, -1)
 
-# %% ../nbs/protocol.ipynb #6a08f4ad
-def _rows(X: Any, mask: Array) -> Any:
-    return getattr(X, "iloc", X)[np.flatnonzero(mask)]
-
-
+# %% ../nbs/protocol.ipynb #af466abb
 def _predictions(
     estimator: Any,
     X: Any,
@@ -88,13 +91,13 @@ def _predictions(
         return
     ours.set_params(views=ours.views or views, unlabeled=-1)
     extra = {"groups": groups[train]} if groups is not None and ours is model else {}
-    model.fit(_rows(X, train), shown[train], **extra)
+    model.fit(pick_rows(X, train), shown[train], **extra)
     model = getattr(model, "best_estimator_", model)
     present = Layout(X, ours.views).table(X).present
     for name, has in present.items():
-        yield name, test & has, model.predict(_rows(X, test & has), view=name)
+        yield name, test & has, model.predict(pick_rows(X, test & has), view=name)
     if len(present) > 1:
-        yield "all", test, model.predict(_rows(X, test), view=list(present))
+        yield "all", test, model.predict(pick_rows(X, test), view=list(present))
 
 
 def _trial(
@@ -118,7 +121,7 @@ def compare(
     labelled: float = 0.3,
     min_per_class: int = 1,
     groups: Any = None,
-    unlabeled: Any = -1,
+    unlabeled: Any = "auto",
     baseline: bool = True,
     n_jobs: int | None = None,
     progress: bool = True,
@@ -140,7 +143,8 @@ def compare(
         The fewest labels that a class keeps.
     groups : array, optional
         Rows of one group stay on one side of each split.
-    unlabeled : label or None, default -1
+    unlabeled : label, None or "auto", default "auto"
+        As in `ARM`.
     baseline : bool, default True
         Add `LabelledOnly`, under the name "labelled only".
     n_jobs : int, optional
@@ -166,14 +170,19 @@ def compare(
     check_scalar(n_splits, "n_splits", Integral, min_val=1)
     check_scalar(train_size, "train_size", Real, min_val=0, max_val=1, include_boundaries="neither")
     check_scalar(labelled, "labelled", Real, min_val=0, max_val=1, include_boundaries="right")
-    X = X if column_labels(X) else as_matrix(X)
-    labels = read_labels(y, X, unlabeled)
-    require_classes(labels, unlabeled)
+    X = X if column_labels(X := unwrap(X)) else as_matrix(X)
+    table = Layout(X, views).table(X)
+    labels = resolve_labels(y, X, table, unlabeled)[0]
     if labels.tags is not None or "all" in Layout(X, views).positions:
         raise ValueError('compare takes one label for each row, and no view may be named "all".')
     methods = {**estimators, **({"labelled only": LabelledOnly()} if baseline else {})}
-    options = {"train_size": train_size, "labelled": labelled, "min_per_class": min_per_class}
-    options["groups"] = read_groups(groups, X)  # type: ignore[assignment]
+    options: dict[str, Any] = {
+        "train_size": train_size,
+        "labelled": labelled,
+        "min_per_class": min_per_class,
+    }
+    options["groups"] = read_groups(groups, X)
+    options["copies"] = find_copies(table.used(), labels.codes)
     seeds = check_random_state(random_state).randint(2**31 - 1, size=n_splits).tolist()
     trials = [(name, i) for name in methods for i in range(n_splits)]
     results = Parallel(n_jobs, return_as="generator")(
@@ -184,7 +193,7 @@ def compare(
     rows = [(*trial, *row) for result, trial in zip(results, trials) for row in result]
     return pd.DataFrame(rows, columns=["method", "split", "view", "accuracy", "seconds"])
 
-# %% ../nbs/protocol.ipynb #ca66e798
+# %% ../nbs/protocol.ipynb #e933bc96
 def summarise(results: pd.DataFrame, rows: str = "method", columns: Any = "view") -> pd.DataFrame:
     """Accuracy as mean ± standard deviation over the splits.
 
@@ -205,6 +214,9 @@ def gains(results: pd.DataFrame, method: str, over: str = "labelled only") -> pd
     >>> gains(results, "a", over="b").gain.tolist()
     [25.0]
     """
+    known = results.method.unique().tolist()
+    if unknown := [name for name in (method, over) if name not in known]:
+        raise ValueError(f"No method is named {unknown[0]!r}. The results hold {known}.")
     ours, theirs = (
         results[results.method == name].pivot(index="split", columns="view", values="accuracy")
         for name in (method, over)

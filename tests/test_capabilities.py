@@ -7,20 +7,13 @@ import pandas as pd
 import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import laplacian_kernel
-from zoo import QUICK_SWITCH, VIEWS, blobs, close
+from zoo import QUICK_SWITCH, VIEWS, blobs, close, overlapping
 
 from arm_mkpls import ARM, MKOM
 from arm_mkpls.retrieval import mean_average_precision, recall_at_k
 
 X, TRUTH, Y = blobs(150)
 both = pytest.mark.parametrize("method", [ARM, MKOM])
-
-
-def overlapping(n_rows, shares=(1 / 3,) * 3, seed=0):
-    rng = np.random.default_rng(seed)
-    truth = rng.choice(len(shares), n_rows, p=shares)
-    centres = np.c_[np.eye(3, 4) * 1.3, np.eye(3, 5) * 3]
-    return centres[truth] + rng.normal(size=(n_rows, 9)), truth
 
 
 def test_a_view_wrongly_named_strong_does_no_harm():
@@ -96,12 +89,12 @@ def test_triage_beats_chance():
     model = ARM(VIEWS, random_state=0).fit(
         rows[:400], np.where(np.arange(400) < 100, truth[:400], -1)
     )
-    curve = model.triage_curve(rows[400:], truth[400:])
+    curve = model.triage_curve(rows[400:], truth[400:], "weak")
     assert curve.triage[0.5] > curve.random[0.5] + 0.03
     chosen, predicted = model.triage(rows[400:, :4], 0.5), model.predict(rows[400:], "weak")
     predicted[chosen] = model.predict(rows[400:][chosen])
     close(np.mean(predicted == truth[400:]), curve.triage[0.5], 1e-12)
-    assert list(model.triage(rows[400:], 7)) == list(chosen[:7])
+    assert list(model.triage(rows[400:], 7, "weak")) == list(chosen[:7])
 
 
 @both

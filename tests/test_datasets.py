@@ -55,10 +55,10 @@ def test_sparse_views_stay_sparse(tmp_path):
 
 
 def test_ambiguity_is_named(tmp_path):
-    savemat(tmp_path / "set.mat", {"X": cell(A, B), "first": Y, "second": Y[::-1]})
+    savemat(tmp_path / "set.mat", {"X": cell(A, B), "first": Y, "second": np.sort(Y)})
     with pytest.raises(ValueError, match="labels="):
         datasets.load_mat(tmp_path / "set.mat")
-    assert list(datasets.load_mat(tmp_path / "set.mat", labels="second").y) == list(Y[::-1])
+    assert list(datasets.load_mat(tmp_path / "set.mat", labels="second").y) == sorted(Y)
     (tmp_path / "text.mat").write_text("not a MATLAB file, but long enough to have a header " * 9)
     with pytest.raises(ValueError, match="not a readable MATLAB file"):
         datasets.load_mat(tmp_path / "text.mat")
@@ -66,13 +66,113 @@ def test_ambiguity_is_named(tmp_path):
 
 @pytest.mark.parametrize("name", [name for name in datasets.sources() if name.endswith(".mat")])
 def test_public_files(name, public_data):
-    path = datasets.fetch(name)
-    if name.startswith("wikipedia"):  # its labels are in other files
+    if name.startswith("corn"):  # three parts, of which none is named for training
         with pytest.raises(ValueError, match="labels="):
-            datasets.load_mat(path)
+            datasets.load_mat(datasets.fetch(name))
         return
-    data = datasets.load_mat(path, **({"labels": "train_y"} if name.startswith("pascal") else {}))
-    assert data.X.shape[0] == len(data.y) > len(np.unique(data.y)) > 1
+    data = datasets.load_mat(datasets.fetch(name))
+    if name.startswith("wikipedia"):  # its labels are in other files
+        assert data.y is None and data.X.shape == (2866, 138)
+    else:
+        assert data.X.shape[0] == len(data.y) > len(np.unique(data.y)) > 1
+
+
+@pytest.mark.parametrize(
+    ("name", "widths", "n_present"),
+    [
+        ("BBC4view", [4659, 4633, 4665, 4684], [685] * 4),
+        ("BBCnews", [4659, 4633, 4665, 4684], [685] * 4),
+        ("Data_3Sources", [3560, 3631, 3068], [352, 302, 294]),
+        ("NGs_Per0.5", [2000] * 3, [242, 256, 257]),
+        ("wikiData", [128, 10], [2866] * 2),
+    ],
+)
+def test_files_as_researchers_pass_them_round(name, widths, n_present, public_data):
+    data = datasets.load_mat(datasets.fetch(f"mat_layouts/{name}.mat"))
+    views = [dense(data.view(view)) for view in data.views]
+    assert [X.shape[1] for X in views] == widths
+    assert [np.isfinite(X).all(axis=1).sum() for X in views] == n_present
+    assert data.train is None or data.train.sum() == 2173
+
+
+ORDER, NAMES = RNG.permutation(12) + 1, np.array([f"f{i}" for i in range(12)], object)
+PRESENT = np.c_[np.arange(12) > 2, np.arange(12) < 10]
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"Y_onehot": np.eye(3)[Y], "copy": Y + 1},
+        {"folds": RNG.integers(5, size=(12, 4)), "trainIdx": ORDER[:8]},
+        {"shuffled": ORDER, "orders": np.c_[ORDER, ORDER[::-1]]},
+        {"again": cell(sp.csc_matrix(A.T), B.T)},
+        {"words": cell(*[np.arange(i + 2) for i in range(40)]), "files": NAMES, "nm": [1.5, 2, 3]},
+    ],
+)
+def test_what_is_no_view_is_left_out(tmp_path, extra):
+    savemat(tmp_path / "set.mat", {"X": cell(A, B), "Y": Y, **extra})
+    with open(tmp_path / "set.mat", "ab") as file:
+        file.write(b"the tail of an older file")
+    data = datasets.load_mat(tmp_path / "set.mat")
+    close(data.X, np.c_[A, B], 0)
+    close(data.y, Y, 0)
+
+
+@pytest.mark.parametrize("y", [RNG.random(12), np.where(Y > 1, np.nan, Y), None])
+def test_targets_gaps_and_no_labels(tmp_path, y):
+    savemat(
+        tmp_path / "set.mat",
+        {"X": cell(A, B[:, :1]), "order": ORDER} | ({} if y is None else {"y": y}),
+    )
+    data = datasets.load_mat(tmp_path / "set.mat")
+    close(data.X, np.c_[A, B[:, 0]], 0)
+    np.testing.assert_array_equal(data.y, y)
+
+
+@pytest.mark.parametrize("mask", [PRESENT, ~PRESENT, PRESENT.T])
+def test_a_mask_makes_rows_absent(tmp_path, mask):
+    savemat(
+        tmp_path / "set.mat",
+        {"X": cell(A * PRESENT[:, :1], B * PRESENT[:, 1:]), "y": Y, "missing": mask},
+    )
+    close(~np.isnan(datasets.load_mat(tmp_path / "set.mat").X[:, [0, -1]]), PRESENT, 0)
+    close(
+        ~np.isnan(datasets.load_mat(tmp_path / "set.mat", views=["X2"]).X[:, 0]), PRESENT[:, 1], 0
+    )
+
+
+@pytest.mark.parametrize("save", [savemat, save_hdf5])
+def test_training_and_test_parts(tmp_path, save):
+    whole = {"I": A, "T": B, "L": np.eye(3)[Y]}
+    save(
+        tmp_path / "set.mat",
+        {
+            f"{n}_{part}": v[rows].T
+            for n, v in whole.items()
+            for part, rows in (("tr", slice(8)), ("te", slice(8, 12)))
+        },
+    )
+    data = datasets.load_mat(tmp_path / "set.mat")
+    close(np.c_[data.X, data.y, data.train], np.c_[A, B, Y, np.arange(12) < 8], 0)
+    close(datasets.load_mat(tmp_path / "set.mat", labels="L_te").X, np.c_[A, B][8:], 0)
+
+
+@pytest.mark.parametrize(
+    ("extra", "named"),
+    [
+        ({"X": cell(A, B[:9])}, r"X2 \(9, 5\)"),
+        ({"age": RNG.random(12)}, "age"),
+        ({"short": B[:9]}, "short"),
+        ({"flags": RNG.integers(2, size=(12, 4))}, "flags"),
+        ({"scaled": cell(2 * A, 2 * B)}, "two versions"),
+        ({"mask": np.c_[Y > 0, Y == 0]}, "mask='mask'"),
+    ],
+)
+def test_what_cannot_be_placed_is_named(tmp_path, extra, named):
+    savemat(tmp_path / "set.mat", {"X": cell(A, B), "Y": Y} | extra)
+    with pytest.raises(ValueError, match=f"{named}.*views="):
+        datasets.load_mat(tmp_path / "set.mat")
+    close(datasets.load_mat(tmp_path / "set.mat", views=["X1"], mask=False).X, A, 0)
 
 
 @pytest.fixture

@@ -6,14 +6,14 @@ from zoo import CLASSIFIERS, REGRESSORS
 from arm_mkpls import baselines
 
 TWO_VIEWS = {"a": slice(0, 1), "b": slice(1, None)}
-# Some checks need both of their two columns for a good score, so methods that classify from a single
-# view get the whole table as that view.
-PAIRED = "ARM MKOM CoRegularization CoTraining CoTRADE KCCA LinearCCA CM SM SCM"
-# The checks feed negative values, which the paper's intersection kernel refuses.
+# Some checks need both of their two columns for a good score, so the baselines that classify from a
+# single view get the whole table as that view.
+SINGLE = "LabelledOnly PCA LDA LPP CSFS SVM LapSVM OM"
+# The checks predict on negative values, which the paper's intersection kernel refuses.
 CHANGES = {"ARM.paper": {"kernel": "rbf"}}
 ESTIMATORS = [
     *(
-        make(TWO_VIEWS if name in PAIRED.split() else None, unlabeled=None, **CHANGES.get(name, {}))
+        make(None if name in SINGLE.split() else TWO_VIEWS, unlabeled=None, **CHANGES.get(name, {}))
         for name, make in CLASSIFIERS.items()
     ),
     *(make() for make in REGRESSORS.values()),

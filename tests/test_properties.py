@@ -181,6 +181,6 @@ def test_search_is_brute_force(seed, k):
 @given(arrays(int, 30, elements=st.integers(-1, 2)))
 def test_splitter_tests_each_label_once(codes):
     y = np.r_[0, 1, 0, codes]
-    folds = list(SemiSupervisedKFold(3).split(y[:, None], y))
+    folds = list(SemiSupervisedKFold(3).split(np.zeros((33, 1)), y))
     assert sorted(np.concatenate([test for _, test in folds])) == list(np.flatnonzero(y >= 0))
     assert all(sorted(np.r_[train, test]) == list(range(33)) for train, test in folds)

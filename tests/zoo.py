@@ -37,6 +37,14 @@ def blobs(n_rows=60, seed=0):
     return X - X.min(), truth, np.where(np.arange(n_rows) < 0.4 * n_rows, truth, -1)
 
 
+def overlapping(n_rows, shares=(1 / 3,) * 3, seed=0):
+    """Rows in `VIEWS` whose classes overlap much in the weak view, and their classes."""
+    rng = np.random.default_rng(seed)
+    truth = rng.choice(len(shares), n_rows, p=shares)
+    centres = np.c_[np.eye(3, 4) * 1.3, np.eye(3, 5) * 3]
+    return centres[truth] + rng.normal(size=(n_rows, 9)), truth
+
+
 def curves(n_rows=60, seed=0):
     """Five columns, and two smooth targets."""
     rng = np.random.default_rng(seed)

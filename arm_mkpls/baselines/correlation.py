@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['KCCA', 'CM', 'LinearCCA', 'SM', 'SCM', 'OM']
 
-# %% ../../nbs/baselines/06_correlation.ipynb #80226e2c
+# %% ../../nbs/baselines/06_correlation.ipynb #b9da6c98
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -13,29 +13,31 @@ from typing import Any
 import numpy as np
 from sklearn.svm import SVC
 
-from ..base.estimator import Training
-from ..base.scorers import Head
-from ..compute.blocks import Array, Matrix, require_memory
+from ..base.calibration import Calibrated, Predictor
+from ..base.classifier import ViewClassifier
+from ..base.projection import ProjectionMixin, ViewMap
+from ..base.scorers import ClassScorer
+from ..compute.blocks import Array, require_memory
 from ..compute.ridge import Ridge
-from ..data.folds import best_setting, settings
-from ..data.inputs import as_grid, check_counts
+from ..data.folds import n_right, scattered
+from ..data.parameters import as_grid, check_counts, parameter_grid
+from ..data.training import Training
 from ..distill.factors import canonical_variates, hat_root
-from ..kernels.basis import Basis, Expansion, Term, natural_gamma
-from ..kernels.functions import Kernel
+from ..kernels.basis import Expansion, plain_basis
 from ..kernels.neighbours import Voters
-from ..kernels.scaling import fixed_scaler
 from ..mkpls.kernel_pls import KernelPLS
 from ..mkpls.semantics import SemanticMatcher
-from ..mkpls.switch import Switches
-from ..retrieval.matching import Matcher, Readout
+from ..mkpls.switch import Translators
+from ..retrieval.matching import MeanOfMaps, SearchMixin, Space
+from ..retrieval.readout import Readout
 
-# %% ../../nbs/baselines/06_correlation.ipynb #f22010ae
-def _svm(points: Array, codes: Array, n_classes: int) -> Head:
-    return Head(SVC(C=3), points, codes, n_classes)
+# %% ../../nbs/baselines/06_correlation.ipynb #ffe6efd7
+def _svm(points: Array, codes: Array, n_classes: int) -> ClassScorer:
+    return ClassScorer(SVC(C=3), points, codes, n_classes)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class KCCA(Matcher):
+class KCCA(SearchMixin, ProjectionMixin, ViewClassifier):
     """Kernel canonical correlation analysis, then nearest neighbours or an SVM. Labels are optional.
 
     Parameters
@@ -68,13 +70,6 @@ class KCCA(Matcher):
     cv: Any = 3
     _learns_without_labels = True
 
-    def _basis(self, X: Matrix) -> Basis:
-        scaler = fixed_scaler(X, self.scaling)
-        gamma = (
-            natural_gamma(Kernel(self.kernel), scaler(X)) if self.gamma == "scale" else self.gamma
-        )
-        return Basis([Term(Kernel(self.kernel, gamma), scaler)], X)
-
     def _classifier(self) -> Any:
         check_counts(self, n_neighbors=1)
         if self.classifier not in ("knn", "svm"):
@@ -82,15 +77,18 @@ class KCCA(Matcher):
         learn: Any = _svm if self.classifier == "svm" else partial(Voters, k=self.n_neighbors)
         return partial(learn, n_classes=len(self.classes_))
 
-    def _fit(self, data: Training) -> None:
-        learn = self._classifier()
-        self.best_params_, self.maps_ = self._correlate(data, learn)
-        self.metric_, self.semantic_ = "correlation", False
-        self.n_outputs_ = {name: len(fitted.intercept) for name, fitted in self.maps_.items()}
-        self.readout_ = None
-        if data.labels.known.any():
-            embedded = {name: self._project(data.table.measured(name), name) for name in data.names}
-            self.readout_ = Readout(data, embedded, learn)
+    def _fit(self, data: Training) -> Predictor | None:
+        learn, known = self._classifier(), data.labels.known
+        self.best_params_, maps = self._correlate(data, learn)
+        self.projections_ = {name: ViewMap(one, len(one.intercept)) for name, one in maps.items()}
+        self.space_ = Space(self.layout_, MeanOfMaps(self.projections_), "correlation")
+        if not known.any():
+            return None
+        points = {
+            n: scattered(maps[n](data.table.measured(n)), has)[known]
+            for n, has in data.table.present.items()
+        }
+        return Calibrated(Readout(data, self.projections_, points, points, learn), data)
 
     def _correlate(self, data: Training, learn: Any) -> tuple[dict[str, Any], dict[str, Expansion]]:
         "The best settings, and each view's map into the common space."
@@ -105,7 +103,10 @@ class KCCA(Matcher):
         present = data.table.present
         codes = data.labels.codes
         ridges = as_grid(self.ridge, "ridge", positive=True)
-        bases = {name: self._basis(data.table.measured(name)) for name in present}
+        bases = {
+            name: plain_basis(data.table.measured(name), self.kernel, self.scaling, self.gamma)
+            for name in present
+        }
         kernels = {name: basis.matrix() for name, basis in bases.items()}
 
         @lru_cache(None)
@@ -120,15 +121,14 @@ class KCCA(Matcher):
                 for (n, has), Y, u in zip(present.items(), others, U)
             }
 
-        def merit(setting: dict[str, Any], train: Array, test: Array) -> float:
-            right = 0
+        def n_correct(setting: dict[str, Any]) -> float:
+            right = 0.0
             for name, has in present.items():
                 points = solve(setting["ridge"])[name][2][:, : setting["n_components"]]
-                if test[has].any():
-                    guess = learn(points, np.where(train, codes, -1)[has])(
-                        points[test[has]]
-                    ).argmax(axis=1)
-                    right += np.sum(guess == codes[test & has])
+                for train, test in data.folds.take(has):
+                    if test.any():
+                        scorer = learn(points, np.where(train, codes[has], -1))
+                        right += n_right(scorer(points[test]), codes[has][test])
             return right
 
         best: dict[str, Any] = {
@@ -136,21 +136,12 @@ class KCCA(Matcher):
             "n_components": counts[len(counts) // 2],
         }
         if data.labels.known.any():
-            best = best_setting(
-                settings(ridge=ridges[::-1], n_components=counts), merit, data.folds
-            )
+            best = max(parameter_grid(ridge=ridges[::-1], n_components=counts), key=n_correct)
         kept = slice(best["n_components"])
         return best, {
             n: Expansion(bases[n], coef[:, kept], b[kept])
             for n, (coef, b, _) in solve(best["ridge"]).items()
         }
-
-    def _project(self, block: Matrix, view: str) -> Array:
-        return self.maps_[view](block)
-
-    def _scores(self, blocks: dict[str, Matrix]) -> Array:
-        assert self.readout_ is not None
-        return self.readout_({name: self._project(X, name) for name, X in blocks.items()})
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -192,7 +183,7 @@ class LinearCCA(CM):
 
     classifier: str = "svm"
 
-# %% ../../nbs/baselines/06_correlation.ipynb #e9ec986f
+# %% ../../nbs/baselines/06_correlation.ipynb #e1394bee
 @dataclass(repr=False, eq=False, kw_only=True)
 class SM(SemanticMatcher):
     """Semantic matching: logistic posteriors of each view.
@@ -241,4 +232,6 @@ class OM(SemanticMatcher):
 
     def _spaces(self, data: Training) -> dict[str, Any]:
         target = self._target_view(self.target)
-        return Switches(data, KernelPLS(kernel="linear"), self.cv, "auto").into(target, data)
+        return Translators(data, KernelPLS(kernel="linear", scale_y=False), self.cv).into(
+            target, data
+        )

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['CoTraining', 'cut_edge_confidence', 'trusted', 'CoTRADE']
 
-# %% ../../nbs/baselines/05_cotraining.ipynb #19b39500
+# %% ../../nbs/baselines/05_cotraining.ipynb #7059f94b
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -16,16 +17,18 @@ import scipy.sparse as sp
 from scipy.special import ndtr
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 
-from ..base.estimator import Training, ViewClassifier
-from ..base.scorers import Head
-from ..compute.blocks import Array, Matrix, dense
-from ..data.folds import best_setting
-from ..data.inputs import as_grid
+from ..base.calibration import Calibrated, PerView, Predictor
+from ..base.classifier import ViewClassifier
+from ..base.scorers import ClassScorer
+from ..compute.blocks import Array, Matrix, dense, is_sparse
+from ..data.folds import best_held_out, n_right, out_of_fold, scattered
+from ..data.parameters import as_grid
+from ..data.training import Training
+from ..kernels.basis import Chain
 from ..kernels.functions import Kernel
 from ..kernels.neighbours import neighbour_graph
-from ..kernels.scaling import is_sparse
 
-# %% ../../nbs/baselines/05_cotraining.ipynb #e2f5976a
+# %% ../../nbs/baselines/05_cotraining.ipynb #5320926a
 class _Side:
     "One view, and its naive Bayes classifier."
 
@@ -34,14 +37,19 @@ class _Side:
         self.counts = is_sparse(X) and X.min() >= 0
         self.X = _stored(X, self.counts)
 
-    def learn(self, codes: Array) -> Head:
+    def learn(self, codes: Array) -> ClassScorer:
         model = MultinomialNB() if self.counts else GaussianNB(var_smoothing=1e-3)
-        return Head(model, self.X, codes[self.has], self.n_classes)
+        return ClassScorer(model, self.X, codes[self.has], self.n_classes)
 
-    def scores(self, head: Head) -> Array:
+    def scores(self, scorer: ClassScorer) -> Array:
         scores = np.zeros((len(self.has), self.n_classes))
-        scores[self.has] = head(self.X)
+        scores[self.has] = scorer(self.X)
         return scores
+
+
+def _product(log_prior: Array, scores: dict[str, Array]) -> Array:
+    "Log posteriors if the views are independent within each class."
+    return sum((part - log_prior for part in scores.values()), log_prior)
 
 
 def _stored(X: Matrix, counts: bool) -> Matrix:
@@ -69,52 +77,57 @@ class CoTraining(ViewClassifier):
     n_rounds: Any = (0, 2, 5, 10)
     cv: Any = 3
 
-    def _rounds(self, sides: list[_Side], codes: Array) -> Iterator[list[Head]]:
+    def _rounds(self, sides: list[_Side], codes: Array) -> Iterator[list[ClassScorer]]:
         "Yield the views' classifiers after 0, 1, 2, ... rounds."
         shares = np.bincount(codes[codes >= 0], minlength=len(self.classes_)) / (codes >= 0).sum()
         quotas, codes = np.ceil(shares * (codes < 0).sum() / 20).astype(int), codes.copy()
         while True:
-            yield (heads := [side.learn(codes) for side in sides])
-            for side, head in zip(sides, heads):
-                scores = side.scores(head)
+            yield (scorers := [side.learn(codes) for side in sides])
+            for side, scorer in zip(sides, scorers):
+                scores = side.scores(scorer)
                 lead, guess = np.diff(np.sort(scores)[:, -2:])[:, 0], scores.argmax(axis=1)
                 for code, quota in enumerate(quotas):
                     rows = np.flatnonzero((codes < 0) & side.has & (guess == code))
                     codes[rows[np.argsort(-lead[rows], kind="stable")[:quota]]] = code
 
-    def _fit(self, data: Training) -> None:
+    def _fit(self, data: Training) -> Predictor:
         grid, codes = [int(n) for n in as_grid(self.n_rounds, "n_rounds")], data.labels.codes
-        sides = [_Side(data, name, len(self.classes_)) for name in data.names]
-        self.log_prior_ = np.log(np.bincount(codes[codes >= 0]) / (codes >= 0).sum())
-        runs: dict[bytes, list[list[Head]]] = {}
+        sides, known = (
+            {name: _Side(data, name, len(self.classes_)) for name in data.names},
+            data.labels.known,
+        )
+        log_prior = np.log(np.bincount(codes[known]) / known.sum())
 
-        def merit(n_rounds: int, train: Array, test: Array) -> float:
-            if (key := train.tobytes()) not in runs:
-                runs[key] = list(
-                    islice(self._rounds(sides, np.where(train, codes, -1)), grid[-1] + 1)
-                )
-            heads = runs[key][n_rounds]
-            total = sum(
-                side.scores(head) - np.outer(side.has, self.log_prior_)
-                for side, head in zip(sides, heads)
-            )
-            return float(np.sum((total + self.log_prior_).argmax(axis=1)[test] == codes[test]))
+        def rounds(train: Array, last: int) -> list[dict[str, ClassScorer]]:
+            run = self._rounds(list(sides.values()), np.where(train, codes, -1))
+            return [dict(zip(sides, scorers)) for scorers in islice(run, last + 1)]
 
-        best = best_setting(grid, merit, data.folds)
-        heads = next(islice(self._rounds(sides, codes), best, None))
+        runs = {train.tobytes(): rounds(train, grid[-1]) for train, _ in data.folds}
+
+        def held_out(n_rounds: int) -> dict[str, Array]:
+            def score(name: str, train: Array, test: Array) -> Array:
+                side, scorer = sides[name], runs[train.tobytes()][n_rounds][name]
+                return scattered(scorer(side.X), side.has)[test]
+
+            return {
+                n: out_of_fold(data.folds, len(log_prior), partial(score, n))[known] for n in sides
+            }
+
+        def merit(held: dict[str, Array]) -> float:
+            silent = {
+                name: np.where(np.isnan(part), log_prior, part) for name, part in held.items()
+            }
+            return n_right(_product(log_prior, silent), codes[known])
+
+        best, held = best_held_out(grid, held_out, merit)
         self.best_params_ = {"n_rounds": best}
-        self.models_ = {
-            name: (head, side.counts) for name, head, side in zip(data.names, heads, sides)
+        final = rounds(known, best)[best]
+        scorers: Any = {
+            n: Chain(partial(_stored, counts=side.counts), final[n]) for n, side in sides.items()
         }
+        return Calibrated(PerView(scorers, held, partial(_product, log_prior)), data)
 
-    def _scores(self, blocks: dict[str, Matrix]) -> Array:
-        total = self.log_prior_
-        for name, X in blocks.items():
-            head, counts = self.models_[name]
-            total = total + head(_stored(X, counts)) - self.log_prior_
-        return total
-
-# %% ../../nbs/baselines/05_cotraining.ipynb #47c869a1
+# %% ../../nbs/baselines/05_cotraining.ipynb #0c9183b8
 def cut_edge_confidence(W: Array, codes: Array) -> Array:
     "The chance that random labels would cut more of each row's edges than `codes` do."
     share = (np.bincount(codes) / len(codes))[codes]
@@ -149,18 +162,18 @@ class CoTRADE(CoTraining):
 
     n_rounds: Any = (0, 1, 2, 4)
 
-    def _rounds(self, sides: list[_Side], codes: Array) -> Iterator[list[Head]]:
+    def _rounds(self, sides: list[_Side], codes: Array) -> Iterator[list[ClassScorer]]:
         graphs = [neighbour_graph(Kernel("linear")(side.X, side.X), 10) for side in sides]
-        heads = [side.learn(codes) for side in sides]
+        scorers = [side.learn(codes) for side in sides]
         while True:
-            yield heads
+            yield scorers
             gifts = []
-            for side, head, W in zip(sides, heads, graphs):
-                guess = np.where(codes < 0, side.scores(head).argmax(axis=1), codes)
+            for side, scorer, W in zip(sides, scorers, graphs):
+                guess = np.where(codes < 0, side.scores(scorer).argmax(axis=1), codes)
                 confidence = cut_edge_confidence(W, guess[side.has])[codes[side.has] < 0]
                 rows = np.flatnonzero(side.has & (codes < 0))[
                     trusted(confidence, int((codes >= 0).sum()))
                 ]
                 gifts.append(codes.copy())
                 gifts[-1][rows] = guess[rows]
-            heads = [side.learn(gifts[i - 1]) for i, side in enumerate(sides)]
+            scorers = [side.learn(gifts[i - 1]) for i, side in enumerate(sides)]

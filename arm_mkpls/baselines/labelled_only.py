@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LabelledOnly']
 
-# %% ../../nbs/baselines/02_labelled_only.ipynb #84cd2606
+# %% ../../nbs/baselines/02_labelled_only.ipynb #98bf299b
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,15 +16,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from ..base.estimator import Training
-from ..base.scorers import Head
-from .tuning import Coordinates, SingleView
+from ..base.scorers import ClassScorer
+from .tuning import SingleView, has_spread, principal_coordinates
 from ..compute.blocks import Array, Matrix
-from ..data.folds import settings
+from ..data.parameters import parameter_grid
+from ..data.training import Training
+from ..kernels.basis import Expansion
 from ..kernels.scaling import Scaler
 
-# %% ../../nbs/baselines/02_labelled_only.ipynb #ac60f6da
-def _side_by_side(maps: list[Coordinates], X: Matrix) -> Array:
+# %% ../../nbs/baselines/02_labelled_only.ipynb #6f2adc8e
+def _side_by_side(maps: list[Expansion], X: Matrix) -> Array:
     return np.hstack([coordinates(X) for coordinates in maps])
 
 
@@ -58,19 +59,23 @@ class LabelledOnly(SingleView):
     def _grid(self) -> list[dict[str, Any]]:
         both = ("standard", "l2")
         return [
-            *settings(kind=["logistic"], scaling=both, C=(1, 0.1, 10)),
-            *settings(kind=["lda"], scaling=both, value=(0.5, 0.9, 0.1)),
-            *settings(kind=["svm"], scaling=both, C=(10, 1, 100), value=(1, 0.25, 4)),
+            *parameter_grid(kind=["logistic"], scaling=both, C=(1, 0.1, 10)),
+            *parameter_grid(kind=["lda"], scaling=both, value=(0.5, 0.9, 0.1)),
+            *parameter_grid(kind=["svm"], scaling=both, C=(10, 1, 100), value=(1, 0.25, 4)),
         ]
 
     def _learner(self, data: Training, name: str) -> Any:
         X = data.table.view(name)
-        maps = [Coordinates(X, Scaler("standard", X)), Coordinates(X, normalize)]
-        F, split = _side_by_side(maps, X), maps[0].axes.shape[1]
+        maps = [
+            principal_coordinates(X, Scaler("standard", X)),
+            principal_coordinates(X, normalize),
+        ]
+        F, split = _side_by_side(maps, X), maps[0].coef.shape[1]
 
-        def learn(codes: Array, scaling: str, **setting: Any) -> Head:
+        def learn(codes: Array, scaling: str, **setting: Any) -> ClassScorer:
             columns = slice(split) if scaling == "standard" else slice(split, None)
             model = _classifier(F[:, columns].var(axis=0).sum() or 1.0, X.shape[1], **setting)
-            return Head(model, F, codes, len(self.classes_), columns)
+            spreadless = setting["kind"] == "lda" and not has_spread(codes)
+            return ClassScorer(None if spreadless else model, F, codes, len(self.classes_), columns)
 
         return partial(_side_by_side, maps), F, learn

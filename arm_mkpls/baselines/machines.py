@@ -5,36 +5,27 @@
 # %% auto #0
 __all__ = ['SVM', 'LapSVM', 'CoRegularization']
 
-# %% ../../nbs/baselines/04_machines.ipynb #a611d9e9
+# %% ../../nbs/baselines/04_machines.ipynb #ab064322
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ..arm.algorithm import warn_if_unconverged
-from ..arm.objective import class_scores, label_signs
-from ..base.estimator import Training
+from ..arm.alpha_step import deform, solve_machine
+from ..arm.objective import label_signs
+from ..arm.solving import warn_if_unconverged
+from ..base.calibration import mean_of_views, refitted_scores
 from .reduction import neighbour_weights
 from .tuning import SingleView
-from ..compute.blocks import Array, Matrix, as_float, require_memory
-from ..data.folds import settings
-from ..data.inputs import as_grid
-from ..kernels.basis import Basis, Term, natural_gamma
-from ..kernels.functions import Kernel
+from ..compute.blocks import Array, require_memory
+from ..data.parameters import as_grid, parameter_grid
+from ..data.training import Training
+from ..kernels.basis import Chain, Expansion, plain_basis
 from ..kernels.neighbours import normalised_laplacian
-from ..kernels.scaling import fixed_scaler
 
-# %% ../../nbs/baselines/04_machines.ipynb #db12618c
-@dataclass
-class _Expansion:
-    coef: Array
-    bias: Array
-
-    def __call__(self, columns: Array) -> Array:
-        return class_scores(columns @ self.coef + self.bias)
-
-
+# %% ../../nbs/baselines/04_machines.ipynb #e2d19ac8
 @dataclass(repr=False, eq=False, kw_only=True)
 class SVM(SingleView):
     """A support vector machine on each view's labelled rows, each class against the rest.
@@ -63,41 +54,28 @@ class SVM(SingleView):
     _labelled_only = True
 
     def _grid(self) -> list[dict[str, Any]]:
-        return settings(C=as_grid(self.C, "C", positive=True))
-
-    def _basis(self, X: Matrix) -> Basis:
-        scaler = as_float if self.scaling == "none" else fixed_scaler(X, self.scaling)
-        return Basis(
-            [Term(Kernel(self.kernel, natural_gamma(Kernel(self.kernel), scaler(X))), scaler)], X
-        )
+        return parameter_grid(C=as_grid(self.C, "C", positive=True))
 
     def _graph(self, data: Training, K: Array, name: str) -> Array:
         return np.zeros((0, 0))
 
     def _learner(self, data: Training, name: str) -> Any:
-        from arm_mkpls.arm.svm import solve_svm  # numba loads slowly
-
         require_memory(
             6 * len(data) ** 2, f"{type(self).__name__} on {len(data):,} rows", "Use ARM."
         )
-        basis, known = self._basis(data.table.view(name)), data.labels.known
+        basis, known = (
+            plain_basis(data.table.view(name), self.kernel, self.scaling),
+            data.labels.known,
+        )
         K = basis.matrix()
-        size, L, identity = K.diagonal().mean() or 1.0, self._graph(data, K, name), np.eye(len(K))
+        size, L = K.diagonal().mean() or 1.0, self._graph(data, K, name)
+        deformed = lru_cache(1)(lambda weight: deform(K / size, L, known, weight))
 
-        @lru_cache(1)
-        def bend(weight: float) -> tuple[Array, Array]:
-            "The map from β to α, and the bent kernel of the labelled rows."
-            spread = identity[:, known] / size
-            spread = np.linalg.solve(identity + weight / size * L @ K, spread) if weight else spread
-            return spread, K[known] @ spread
-
-        def learn(codes: Array, C: float, graph_weight: float = 0.0) -> _Expansion:
-            spread, bent = bend(graph_weight)
-            beta, bias, violation = solve_svm(
-                bent, label_signs(codes[known], len(self.classes_)), C, 1e-4
-            )
-            warn_if_unconverged(violation, C)
-            return _Expansion(spread @ beta, bias)
+        def learn(codes: Array, C: float, graph_weight: float = 0.0) -> Expansion:
+            signs = label_signs(codes[known], len(self.classes_))
+            machine = solve_machine(deformed(graph_weight), signs, C, 1e-4)
+            warn_if_unconverged(machine.violation, C)
+            return machine.expansion(np.asarray, size)
 
         return basis, K, learn
 
@@ -125,7 +103,7 @@ class LapSVM(SVM):
     _labelled_only = False
 
     def _grid(self) -> list[dict[str, Any]]:
-        return settings(
+        return parameter_grid(
             graph_weight=as_grid(self.graph_weight, "graph_weight"),
             C=as_grid(self.C, "C", positive=True),
         )
@@ -148,9 +126,18 @@ class CoRegularization(LapSVM):
         total = super()._graph(data, K, name)
         for other, has in data.table.present.items():
             if other != name and has.sum() > 1:
-                kernel = self._basis(data.table.measured(other)).matrix()
+                kernel = plain_basis(data.table.measured(other), self.kernel, self.scaling).matrix()
                 total[np.ix_(has, has)] += super()._graph(data, kernel, other)
         return total / len(data.names)
 
-    def _scores(self, blocks: dict[str, Matrix]) -> Array:
-        return np.mean([self._view_scores(name, X) for name, X in blocks.items()], axis=0).round(12)
+    def _tune(self, data: Training, name: str) -> tuple[dict[str, Any], Chain, Array]:
+        best, model, _ = super()._tune(data, name)
+
+        def fit(part: Training) -> dict[str, Chain]:
+            features, _, learn = self._learner(part, name)
+            return {name: Chain(features, learn(part.labels.codes, **best))}
+
+        return best, model, refitted_scores(data, fit, [name])[name]
+
+    def _rule(self) -> Callable[[dict[str, Array]], Array]:
+        return mean_of_views

@@ -60,7 +60,7 @@ def fetch(name: str) -> Path:
             f"{path}. The variable ARM_MKPLS_DATA chooses another folder."
         ) from error
 
-# %% ../../nbs/datasets/01_loaders.ipynb #f1df819f
+# %% ../../nbs/datasets/01_loaders.ipynb #560ffa09
 @dataclass
 class Dataset:
     """A table `X`, its `views`, and the labels or targets `y`.
@@ -88,9 +88,8 @@ class Dataset:
 
     def take(self, rows: Any) -> "Dataset":
         "Some of the rows."
-        return Dataset(
-            self.X[rows], self.views, self.y[rows], None if self.train is None else self.train[rows]
-        )
+        y, train = (None if part is None else part[rows] for part in (self.y, self.train))
+        return Dataset(self.X[rows], self.views, y, train)
 
 
 def _dataset(y: Any, train: Array | None = None, /, **views: Matrix) -> Dataset:
@@ -98,29 +97,36 @@ def _dataset(y: Any, train: Array | None = None, /, **views: Matrix) -> Dataset:
 
 
 def load_mat(
-    path: str | Path, *, views: Sequence[str] | None = None, labels: str | None = None
+    path: str | Path, *, views: Sequence[str] | None = None, labels: Any = None, mask: Any = None
 ) -> Dataset:
     """Read a multi-view MATLAB file, of any version up to 7.3.
 
     Views may be a cell array or separate variables, dense or sparse, and stored either way round.
-    Labels may be a vector, from any number, or one-hot, which becomes 0, 1, ... A file that can be
-    read in more than one way raises an error that says what to name.
+    Training and test parts, such as `I_tr` and `I_te`, are stacked. Indexes, folds and copies are left
+    out. A variable that has no certain role raises an error that says what to pass.
 
     Parameters
     ----------
     path : str or Path
     views : list of str, optional
-        The variables that hold the views. By default, every matrix with one row for each label.
-    labels : str, optional
-        The variable that holds the labels. By default it is found by its name or shape.
+        The variables that hold the views. A name such as "I" stands for both of its parts.
+    labels : str or False, optional
+        The variable that holds the labels or targets, or False for none. One-hot labels become 0, 1, ...
+    mask : str or False, optional
+        A 0/1 variable with a column for each view, in which 1 means present, or False to use none.
+
+    Returns
+    -------
+    Dataset
+        Absent views are NaN. `y` is None if there are no labels, and `train` if there are no parts.
 
     Examples
     --------
     >>> load_mat(fetch("msrc_v1/MSRC-v5.mat")).X.shape
     (210, 1622)
     """
-    parts, y = read_views(path, views, labels)
-    return _dataset(y, **parts)
+    file = read_views(path, views, labels, mask)
+    return _dataset(file.y, file.train, **file.views)
 
 # %% ../../nbs/datasets/01_loaders.ipynb #2775b5e2
 def load_wikipedia() -> Dataset:
@@ -167,9 +173,9 @@ def load_webkb(university: str | None = None) -> Dataset:
     words = sp.csr_array(table.iloc[:, :-1].to_numpy(float))
     return _dataset(table.iloc[:, -1].to_numpy(str), links=sp.block_diag(links, "csr"), words=words)
 
-# %% ../../nbs/datasets/01_loaders.ipynb #3f4ece02
+# %% ../../nbs/datasets/01_loaders.ipynb #5e61c5e7
 def _named(file: str, *names: str, sparse: bool = False) -> Dataset:
-    parts, y = read_views(fetch(file))
+    parts, y, _ = read_views(fetch(file))
     return _dataset(
         y, **{n: (sp.csr_array if sparse else dense)(X) for n, X in zip(names, parts.values())}
     )

@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['SHAPES', 'candidates', 'evidence_weights', 'learn_kernel']
 
-# %% ../../nbs/kernels/07_evidence.ipynb #66e9fae7
+# %% ../../nbs/kernels/07_evidence.ipynb #2c138b7d
 from typing import Any
 
 import numpy as np
 
-from ..compute.blocks import Array, Matrix, as_float, dense
+from ..compute.blocks import Array, Matrix, as_float, dense, is_sparse
 from ..compute.linalg import centre_kernel, ridge_inverse
 from .basis import Term, natural_gamma
 from .functions import HISTOGRAM_NAMES, Kernel, Pairs, kernel_variance
 from .landmarks import draw
-from .scaling import Scaler, is_sparse, outlier_fences, scalings_for
+from .scaling import Scaler, outlier_fences, scalings_for
 
 # %% ../../nbs/kernels/07_evidence.ipynb #95a9706b
 SHAPES = (("linear", 1.0), ("rbf", 1.0), ("exponential", 0.25))

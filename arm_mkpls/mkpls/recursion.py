@@ -114,15 +114,16 @@ def kernel_pls(K: Array, Y: Array, n_components: int, weights: Array | None = No
     rotations = D.T * signs
     return Components(rotations, -(share @ K) @ rotations, loadings * signs[:, None], mean)
 
-# %% ../../nbs/mkpls/02_recursion.ipynb #213612cd
+# %% ../../nbs/mkpls/02_recursion.ipynb #64685fc2
 def held_out_errors(
     K: Array, Y: Array, train: Array, test: Array, n_components: int, patience: float = np.inf
 ) -> Array:
-    "Squared error after 0, 1, 2, ... components, summed under the weights `test` (n_folds, n_rows)."
+    "Each target's squared error after 0, 1, 2, ... components, under the weights `test` (n_folds, n_rows)."
     n_components = min(n_components, len(K))
-    run, errors = Recursion(K, Y, train, n_components), []
+    run, errors, totals = Recursion(K, Y, train, n_components), [], []
     while True:
-        errors.append(np.vdot(np.einsum("fqn,fqn->fn", run.R, run.R), test))
-        stale = run.count - np.argmax(errors <= 1.0002 * min(errors)) >= patience
+        errors.append(np.einsum("fqn,fqn,fn->q", run.R, run.R, test))
+        totals.append(errors[-1].sum())
+        stale = run.count - np.argmax(totals <= 1.0002 * min(totals)) >= patience
         if stale or run.count == n_components or not run.advance():
             return np.array(errors)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['mean_average_precision', 'precision_recall_curve', 'recall_at_k']
 
-# %% ../../nbs/retrieval/01_metrics.ipynb #4fa52a01
+# %% ../../nbs/retrieval/01_metrics.ipynb #b9b6c3e3
 from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
@@ -15,7 +15,7 @@ import pandas as pd
 from sklearn.utils import check_scalar
 
 from ..compute.blocks import Array
-from ..data.inputs import as_matrix
+from ..data.containers import as_matrix
 from ..data.labels import read_labels, recode
 
 # %% ../../nbs/retrieval/01_metrics.ipynb #50048b28
@@ -69,7 +69,16 @@ def _share_in_top(ranked: Array, values: Array, k: int) -> Array:
     low, high = ranked.searchsorted(values), ranked.searchsorted(values, "right")
     return np.clip((k - (len(ranked) - high)) / (high - low), 0, 1)
 
-# %% ../../nbs/retrieval/01_metrics.ipynb #7175b891
+# %% ../../nbs/retrieval/01_metrics.ipynb #ee4f3e20
+def _credit_by_rank(ranked: Array, hits: Array, k: int) -> Array:
+    "The expected credit of each of the top `k` places."
+    top = ranked[::-1][:k]
+    rank = np.arange(1, len(top) + 1)
+    above, h = (len(scores) - scores.searchsorted(top, "right") for scores in (ranked, hits))
+    m, r = len(ranked) - ranked.searchsorted(top) - above, len(hits) - hits.searchsorted(top) - h
+    return r / m * (h + 1 + (rank - above - 1) * (r - 1) / np.maximum(m - 1, 1)) / rank
+
+
 def mean_average_precision(
     scores: Any,
     query_labels: Any,
@@ -88,7 +97,7 @@ def mean_average_precision(
     query_labels, gallery_labels : arrays of shape (n,), or 0/1 tags of shape (n, n_tags)
         An item is relevant if it has the query's class or shares a tag.
     k : int, optional
-        Give credit only in the top `k`.
+        Give credit only in the top `k`, averaged over the orders of tied items.
     exclude_self : bool, default False
         The queries are the gallery: ignore the diagonal.
     unlabeled : label or None, default -1
@@ -103,9 +112,7 @@ def mean_average_precision(
         check_scalar(k, "k", Integral, min_val=1)
     averages = []
     for ranked, hits in _rankings(scores, query_labels, gallery_labels, exclude_self, unlabeled):
-        credit = _precisions(ranked, hits)
-        if k is not None:
-            credit *= _share_in_top(ranked, hits, k)
+        credit = _precisions(ranked, hits) if k is None else _credit_by_rank(ranked, hits, k)
         averages.append(credit.sum() / min(len(hits), k or len(hits)))
     return float(np.mean(averages))
 
