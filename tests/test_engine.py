@@ -121,7 +121,7 @@ def outputs(model):
     ],
 )
 def test_every_parameter_changes_some_output(name, parameter):
-    fixed = {"target": "c"} if "MKOM" in name else {"lambda1": 1, "lambda2": 1}
+    fixed = {"target": "c"} if "MKOM" in name else {"lambda1": 1, "lambda2": 1, "kernel": "rbf"}
     quick = {"switch": QUICK_SWITCH} if "MKOM" in name and parameter != "n_landmarks" else {}
     model = MAKERS[name](THREE, random_state=0, **fixed, **quick)
     before, after = (

@@ -39,7 +39,7 @@ def reference_alpha_step(
         raise ValueError(f"Eq. 8 is {program.status}: no classifier meets every margin.")
     return K @ alpha.value + bias.value, float(program.value)
 
-# %% ../../nbs/arm/03_alpha_step.ipynb #beb01fa0
+# %% ../../nbs/arm/03_alpha_step.ipynb #f4404013
 @dataclass
 class Machine:
     "A solution of Eq. 8. `scores` is Kα + bias, and `violation` the solver's distance from optimality."
@@ -81,7 +81,7 @@ def deform(K: Array, L: Array, labelled: Array, lambda1: float) -> Deformed:
     columns = K @ spread if lambda1 else K[:, labelled]
     return Deformed(columns[labelled], lambda beta: (spread @ beta, columns @ beta))
 
-
+# %% ../../nbs/arm/03_alpha_step.ipynb #3b783356
 class ProjectorDeformation:
     "The deformed kernel for any projector graph, from one inverse."
 

@@ -16,9 +16,9 @@ import scipy.sparse as sp
 from ..compute.blocks import Array, Matrix, dense
 from .matvariables import describe
 
-# %% ../../nbs/datasets/03_matlabels.ipynb #17b7f756
+# %% ../../nbs/datasets/03_matlabels.ipynb #a4ea18a5
 _BOOKKEEPING = re.compile(
-    r"fold|split|perm|rand|ind(ex|ice|s|$)|idx|ids?$|^cv|train|test|^val", re.I
+    r"fold|split|inds|index|indices|idx|train|test|(^|_)(rand|perm|ind$|ids?$|cv|val$)"
 )
 
 
