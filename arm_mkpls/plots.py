@@ -75,7 +75,7 @@ def lines(
         _legend(ax, handles, curves)
     return ax
 
-# %% ../nbs/plots.ipynb #04171a1d
+# %% ../nbs/plots.ipynb #501f4a35
 def projection(
     points: Any,
     y: Any,
@@ -147,7 +147,15 @@ def values(points: Any, y: Any, *, title: str | None = None, ax: Axes | None = N
     ax, limit = _axes(ax, "first column", "second column", title), np.abs(y).max()
     shades = LinearSegmentedColormap.from_list("signed", [_COLOURS[0], "0.9", _COLOURS[1]])
     ax.scatter(
-        *np.asarray(points).T[:2], 18, y, cmap=shades, vmin=-limit, vmax=limit, lw=0.3, ec="0.4"
+        np.asarray(points)[:, 0],
+        np.asarray(points)[:, 1],
+        18,
+        y,
+        cmap=shades,
+        vmin=-limit,
+        vmax=limit,
+        lw=0.3,
+        ec="0.4",
     )
     return ax
 

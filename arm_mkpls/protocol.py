@@ -5,28 +5,39 @@
 # %% auto #0
 __all__ = ['split', 'compare', 'summarise', 'gains']
 
-# %% ../nbs/protocol.ipynb #93b515c1
+# %% ../nbs/protocol.ipynb #849918a7
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn.base import clone
+from sklearn.base import clone, is_regressor
+from sklearn.metrics import accuracy_score, root_mean_squared_error
 from sklearn.model_selection import GroupShuffleSplit
 from sklearn.utils import check_random_state, check_scalar
 from tqdm import tqdm
 
 from .base.classifier import ViewClassifier
+from .base.estimator import ViewEstimator
 from .baselines.labelled_only import LabelledOnly
+from arm_mkpls.baselines.pseudo_labels import (
+    LabelledOnlyRegressor,
+    PseudoLabelsClassifier,
+    PseudoLabelsRegressor,
+)
 from .compute.blocks import Array
 from .data.containers import as_matrix, column_labels, pick_rows, unwrap
 from .data.copies import find_copies
+from .data.encoders import RawLayout
 from .data.folds import read_groups
-from .data.markers import resolve_labels
-from .data.views import Layout, Views
+from .data.joining import Views
+from .data.labels import Labels
+from .data.markers import refuse_measurement, resolve_labels
+from .data.numbers import as_labels, holds_measurements, read_numbers, require_numbers
+from .data.views import Table
 
 # %% ../nbs/protocol.ipynb #49450e34
 def _share_of_each_class(codes: Array, share: float, least: int, rng: Any) -> Array:
@@ -63,7 +74,17 @@ def split(
     shown = shown[first] & train
     return train, np.where(shown, codes, -1)
 
-# %% ../nbs/protocol.ipynb #af466abb
+# %% ../nbs/protocol.ipynb #d05c8413
+def _seeded_clone(estimator: Any, seed: int) -> tuple[Any, Any]:
+    "A clone with every missing seed set, and the part of it that takes views, if any."
+    model = clone(estimator)
+    parts = [model, *model.get_params().values()]
+    for part in parts:
+        if getattr(part, "random_state", 0) is None:
+            part.random_state = seed
+    return model, next((part for part in parts if isinstance(part, ViewEstimator)), None)
+
+
 def _predictions(
     estimator: Any,
     X: Any,
@@ -73,41 +94,64 @@ def _predictions(
     test: Array,
     groups: Any,
     seed: int,
-) -> Any:
+) -> Iterator[tuple[str, Array, Array]]:
     "Yield each view's name, the test rows that have it, and their predictions."
-    model, layout = clone(estimator), Layout(X, views)
-    parts = [model, *model.get_params().values()]
-    for part in parts:
-        if getattr(part, "random_state", 0) is None:
-            part.random_state = seed
-    ours = next((part for part in parts if isinstance(part, ViewClassifier)), None)
+    model, ours = _seeded_clone(estimator, seed)
+    views, known = (
+        getattr(ours, "views", None) or views,
+        shown >= 0 if shown.dtype.kind == "i" else ~np.isnan(shown),
+    )
+    table = RawLayout(pick_rows(X, train), views).table(X)
     if ours is None:
-        table = layout.table(X)
         for name, has in table.present.items():
-            fitted = clone(model).fit(
-                table.view(name, has & (shown >= 0)), shown[has & (shown >= 0)]
-            )
+            fitted = clone(model).fit(table.view(name, has & known), shown[has & known])
             yield name, test & has, fitted.predict(table.view(name, test & has))
         return
-    ours.set_params(views=ours.views or views, unlabeled=-1)
+    ours.set_params(views=views, **({"unlabeled": -1} if isinstance(ours, ViewClassifier) else {}))
     extra = {"groups": groups[train]} if groups is not None and ours is model else {}
     model.fit(pick_rows(X, train), shown[train], **extra)
     model = getattr(model, "best_estimator_", model)
-    present = Layout(X, ours.views).table(X).present
-    for name, has in present.items():
+    for name, has in table.present.items():
         yield name, test & has, model.predict(pick_rows(X, test & has), view=name)
-    if len(present) > 1:
-        yield "all", test, model.predict(pick_rows(X, test), view=list(present))
+    if len(views) > 1:
+        yield "all", test, model.predict(pick_rows(X, test), view=list(views))
 
 
 def _trial(
-    estimator: Any, X: Any, codes: Array, views: Views, seed: int, options: dict[str, Any]
+    estimator: Any, X: Any, labels: Labels, views: Views, seed: int, options: dict[str, Any]
 ) -> list[Any]:
-    train, shown = split(codes, seed, **options)
-    start, test = time.perf_counter(), ~train & (codes >= 0)
+    train, shown = split(labels.codes, seed, **options)
+    truth = labels.codes if labels.numbers is None else labels.numbers[:, 0]
+    shown = shown if labels.numbers is None else np.where(shown >= 0, truth, np.nan)
+    start, test = time.perf_counter(), ~train & labels.known
     found = list(_predictions(estimator, X, views, train, shown, test, options["groups"], seed))
-    seconds = time.perf_counter() - start
-    return [(view, np.mean(predicted == codes[rows]), seconds) for view, rows, predicted in found]
+    seconds, measure = (
+        time.perf_counter() - start,
+        accuracy_score if labels.numbers is None else root_mean_squared_error,
+    )
+    return [
+        (view, measure(truth[rows], np.asarray(predicted)), seconds)
+        for view, rows, predicted in found
+        if rows.any()
+    ]
+
+
+def _read_y(estimators: Mapping[str, Any], X: Any, y: Any, table: Table, unlabeled: Any) -> Labels:
+    "Numbers if any estimator is a regressor, or if `y` can be nothing else."
+    if any(map(is_regressor, estimators.values())) or holds_measurements(y, np.inf):
+        require_numbers(Y := read_numbers(y, X)[0])
+        labels = as_labels(Y)
+    else:
+        labels = resolve_labels(y, X, table, unlabeled)[0]
+        refuse_measurement(y, table, labels, unlabeled)
+    if (
+        labels.tags is not None
+        or labels.numbers is not None
+        and labels.numbers.shape[1] > 1
+        or "all" in table.columns
+    ):
+        raise ValueError('compare takes one label for each row, and no view may be named "all".')
+    return labels
 
 
 def compare(
@@ -127,26 +171,26 @@ def compare(
     progress: bool = True,
     random_state: Any = 0,
 ) -> pd.DataFrame:
-    """Test accuracy of each estimator, from each view, over repeated splits.
+    """Test accuracy or error of each estimator, from each view, over repeated splits.
 
     Parameters
     ----------
-    estimators : mapping of names to classifiers
+    estimators : mapping of names to classifiers or to regressors
         This package's, alone or in a pipeline, see all training rows, and get `views` if they have
-        none. Any other classifier is fitted to each view's labelled rows.
+        none. Any other estimator is fitted to each view's labelled rows.
     X, y, views
         The table, its labels and its views.
     n_splits : int, default 30
     train_size, labelled : float, default 0.66 and 0.3
         The share of rows that train, and the share of those that keep their label.
     min_per_class : int, default 1
-        The fewest labels that a class keeps.
+        The fewest labels that a class keeps. Numbers count as one class.
     groups : array, optional
         Rows of one group stay on one side of each split.
     unlabeled : label, None or "auto", default "auto"
         As in `ARM`.
     baseline : bool, default True
-        Add `LabelledOnly`, under the name "labelled only".
+        Add `LabelledOnly` and `PseudoLabels`, under the names "labelled only" and "pseudo-labels".
     n_jobs : int, optional
         Fits at a time, through joblib.
     progress : bool, default True
@@ -156,7 +200,8 @@ def compare(
     Returns
     -------
     DataFrame
-        Columns `method`, `split`, `view` (a name, or "all"), `accuracy` and `seconds`.
+        Columns `method`, `split`, `view` (a name, or "all"), `accuracy` (for numbers, `rmse`) and
+        `seconds`.
 
     Examples
     --------
@@ -165,50 +210,62 @@ def compare(
     >>> X, y = load_wine(return_X_y=True)
     >>> views = {"cheap": slice(0, 4), "costly": slice(4, 13)}
     >>> compare({"bayes": GaussianNB()}, X, y, views, n_splits=2, progress=False).shape
-    (10, 5)
+    (16, 5)
     """
     check_scalar(n_splits, "n_splits", Integral, min_val=1)
     check_scalar(train_size, "train_size", Real, min_val=0, max_val=1, include_boundaries="neither")
     check_scalar(labelled, "labelled", Real, min_val=0, max_val=1, include_boundaries="right")
     X = X if column_labels(X := unwrap(X)) else as_matrix(X)
-    table = Layout(X, views).table(X)
-    labels = resolve_labels(y, X, table, unlabeled)[0]
-    if labels.tags is not None or "all" in Layout(X, views).positions:
-        raise ValueError('compare takes one label for each row, and no view may be named "all".')
-    methods = {**estimators, **({"labelled only": LabelledOnly()} if baseline else {})}
+    table = RawLayout(X, views).table(X)
+    labels = _read_y(estimators, X, y, table, unlabeled)
+    numeric = labels.numbers is not None
+    rivals = (
+        (LabelledOnlyRegressor(), PseudoLabelsRegressor())
+        if numeric
+        else (LabelledOnly(), PseudoLabelsClassifier())
+    )
+    methods = {
+        **estimators,
+        **(dict(zip(("labelled only", "pseudo-labels"), rivals)) if baseline else {}),
+    }
     options: dict[str, Any] = {
         "train_size": train_size,
         "labelled": labelled,
         "min_per_class": min_per_class,
     }
     options["groups"] = read_groups(groups, X)
-    options["copies"] = find_copies(table.used(), labels.codes)
+    options["copies"] = find_copies(table.used(), labels.numbered())
     seeds = check_random_state(random_state).randint(2**31 - 1, size=n_splits).tolist()
     trials = [(name, i) for name in methods for i in range(n_splits)]
     results = Parallel(n_jobs, return_as="generator")(
-        delayed(_trial)(methods[name], X, labels.codes, views, seeds[i], options)
-        for name, i in trials
+        delayed(_trial)(methods[name], X, labels, views, seeds[i], options) for name, i in trials
     )
     results = tqdm(results, total=len(trials), disable=not progress)
     rows = [(*trial, *row) for result, trial in zip(results, trials) for row in result]
-    return pd.DataFrame(rows, columns=["method", "split", "view", "accuracy", "seconds"])
+    return pd.DataFrame(
+        rows, columns=["method", "split", "view", "rmse" if numeric else "accuracy", "seconds"]
+    )
 
-# %% ../nbs/protocol.ipynb #e933bc96
+# %% ../nbs/protocol.ipynb #7ef84703
 def summarise(results: pd.DataFrame, rows: str = "method", columns: Any = "view") -> pd.DataFrame:
-    """Accuracy as mean ± standard deviation over the splits.
+    """Accuracy or error, as mean ± standard deviation over the splits.
 
     >>> summarise(pd.DataFrame({"method": "ARM", "view": "weak", "accuracy": [0.7, 0.8]})).iloc[0, 0]
     '.750 ± .071'
     """
-    cells = results.groupby([rows, *np.atleast_1d(columns)], sort=False).accuracy
-    text = cells.agg(lambda values: f"{values.mean():.3f} ± {values.std():.3f}".replace("0.", "."))
+    cells = results.groupby([rows, *np.atleast_1d(columns)], sort=False)[
+        "rmse" if "rmse" in results else "accuracy"
+    ]
+    text = cells.agg(lambda values: f"{values.mean():.3f} ± {values.std():.3f}")
+    text = text.str.replace(r"\b0\.", ".", regex=True)
     return text.unstack(columns, sort=False).fillna("")
 
 
 def gains(results: pd.DataFrame, method: str, over: str = "labelled only") -> pd.DataFrame:
     """Accuracy points that `method` gains in each view, paired by split, with their standard error.
 
-    "all" is compared with the single view in which `over` does best on average.
+    For numbers, the gain is the percentage by which the error falls. "all" is compared with whichever
+    of its views, single or all, serves `over` best on average.
 
     >>> results = pd.DataFrame({"method": ["a", "b"], "split": 0, "view": "v", "accuracy": [0.75, 0.5]})
     >>> gains(results, "a", over="b").gain.tolist()
@@ -217,10 +274,12 @@ def gains(results: pd.DataFrame, method: str, over: str = "labelled only") -> pd
     known = results.method.unique().tolist()
     if unknown := [name for name in (method, over) if name not in known]:
         raise ValueError(f"No method is named {unknown[0]!r}. The results hold {known}.")
+    numeric = "rmse" in results
+    results = results.assign(merit=-results.rmse if numeric else results.accuracy)
     ours, theirs = (
-        results[results.method == name].pivot(index="split", columns="view", values="accuracy")
+        results[results.method == name].pivot(index="split", columns="view", values="merit")
         for name in (method, over)
     )
-    theirs["all"] = theirs[theirs.drop(columns="all", errors="ignore").mean().idxmax()]
-    points = 100 * (ours - theirs).dropna(axis=1)
+    theirs["all"] = theirs[theirs.mean().idxmax()]
+    points = 100 * ((ours - theirs) / (-theirs if numeric else 1)).dropna(axis=1)
     return pd.DataFrame({"gain": points.mean(), "error": points.sem()})

@@ -7,6 +7,8 @@ import pytest
 from hypothesis import settings
 
 from arm_mkpls import datasets
+from arm_mkpls.baselines import pseudo_labels
+from arm_mkpls.distill import trees
 
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=15)
@@ -23,3 +25,13 @@ def public_data():
         if os.environ.get("CI"):
             raise
         pytest.skip("the public data could not be fetched")
+
+
+@pytest.fixture(scope="module")
+def few_trees():
+    """Small forests, for the modules that test how input is handled and not how well trees learn."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pseudo_labels, "N_ESTIMATORS", 3)
+        patch.setattr(trees, "N_TREES", 10)
+        patch.setattr(trees, "BOOSTING_STEPS", 5)
+        yield

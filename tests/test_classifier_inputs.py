@@ -15,7 +15,7 @@ from zoo import CLASSIFIERS, VIEWS, blobs, close
 X, TRUTH, Y = blobs()
 NAMES = np.array(["ant", "bee", "cat"], dtype=object)
 COLUMNS = [f"c{i}" for i in range(9)]
-pytestmark = pytest.mark.parametrize("name", CLASSIFIERS)
+pytestmark = [pytest.mark.parametrize("name", CLASSIFIERS), pytest.mark.usefixtures("few_trees")]
 
 
 def fit(name, X=X, y=Y, views=VIEWS, **params):
@@ -102,11 +102,13 @@ def test_absent_views(name):
 
 @pytest.mark.parametrize("value", [np.nan, np.inf])
 def test_stray_values_are_located(name, value):
+    if np.isnan(value) and reference(name).layout_.table(X).encoders:
+        value = -np.inf  # these estimators take gaps
     bad = X.copy()
     bad[7, 5] = value
     model = copy.deepcopy(reference(name))
     for call in (model.predict, lambda table: model.fit(table, Y)):
-        with pytest.raises(ValueError, match="'strong' has (NaN|inf) in row 7, column 1"):
+        with pytest.raises(ValueError, match="'strong' has (NaN|-?inf) in row 7, column 1"):
             call(bad)
     with pytest.raises(NotFittedError):
         model.predict(X)

@@ -104,7 +104,12 @@ def test_copies_share_a_fold_and_a_side_of_the_protocol():
     X, coin = np.tile(rng.normal(size=(100, 9)), (3, 1)), np.tile(rng.integers(2, size=100), 3)
     for train, test in SemiSupervisedKFold().split(X, coin):
         assert not set(train % 100) & set(test % 100)
-    assert compare({"ARM": ARM()}, X, coin, VIEWS, n_splits=4, labelled=1.0).accuracy.mean() < 0.6
+    assert (
+        compare(
+            {"ARM": ARM()}, X, coin, VIEWS, n_splits=4, baseline=False, labelled=1.0
+        ).accuracy.mean()
+        < 0.6
+    )
 
 
 def test_rows_that_merely_coincide():

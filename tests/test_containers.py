@@ -17,6 +17,7 @@ from zoo import VIEWS, blobs, close
 from arm_mkpls import ARM, MKOM, KernelPLS, SemiSupervisedKFold, compare, join_views
 from arm_mkpls.compute.blocks import dense
 
+pytestmark = pytest.mark.usefixtures("few_trees")
 X, TRUTH, Y = blobs()
 X = X.round(3)
 COLUMNS = list("abcdefghi")

@@ -59,7 +59,7 @@ def test_joblib_backend(client):
     def results():
         model = MKPLS(n_evaluations=12, n_jobs=2, random_state=0).fit(X, Y)
         return model.predict(X), compare(
-            {"ARM": ARM()}, table, y, VIEWS, n_splits=2, n_jobs=2
+            {"ARM": ARM()}, table, y, VIEWS, n_splits=2, baseline=False, n_jobs=2
         ).accuracy
 
     def executed():

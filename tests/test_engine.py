@@ -22,6 +22,7 @@ from arm_mkpls import ARM, MKOM
 from arm_mkpls.arm.algorithm import Alternation
 from arm_mkpls.base import fitting
 
+pytestmark = pytest.mark.usefixtures("few_trees")
 ROWS, TRUTH = overlapping(900)
 ROWS -= ROWS.min()
 X, NEW, Y = ROWS[:300], ROWS[300:], np.where(np.arange(300) < 60, TRUTH[:300], -1)

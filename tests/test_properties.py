@@ -1,5 +1,7 @@
 """Invariants, on seeded random inputs."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -16,9 +18,14 @@ from arm_mkpls.kernels.functions import NAMES, Kernel
 from arm_mkpls.retrieval import mean_average_precision
 from arm_mkpls.retrieval.top_k import InnerProductSearch
 
+pytestmark = pytest.mark.usefixtures("few_trees")
 seeds = st.integers(0, 2**31)
 few = settings(max_examples=4)
 exact = pytest.mark.parametrize("name", ["ARM", "ARM.paper", "MKOM"])
+# Trees draw rows at random and break ties by rounding, so exact invariance is asked of the kernels.
+EXACT = CLASSIFIERS | {
+    name: partial(CLASSIFIERS[name], learners=["kernel"]) for name in ("ARM", "MKOM")
+}
 
 
 def tables(n_rows, n_columns, low=-1e6):
@@ -39,8 +46,8 @@ def test_row_order(name, seed):
         np.random.default_rng(seed).permutation(60),
         np.where(y < 0, -1, np.arange(60) % 4),
     )
-    first = CLASSIFIERS[name](VIEWS, cv=splits(fold)).fit(X, y)
-    second = CLASSIFIERS[name](VIEWS, cv=splits(fold[order])).fit(X[order], y[order])
+    first = EXACT[name](VIEWS, cv=splits(fold)).fit(X, y)
+    second = EXACT[name](VIEWS, cv=splits(fold[order])).fit(X[order], y[order])
     close(first.predict_proba(X + 0.1), second.predict_proba(X + 0.1), 1e-3)
 
 
@@ -49,8 +56,8 @@ def test_row_order(name, seed):
 @given(seeds, st.permutations(["a", "b", "c"]))
 def test_class_names(name, seed, names):
     X, _, y = blobs(seed=seed)
-    first = CLASSIFIERS[name](VIEWS).fit(X, y)
-    second = CLASSIFIERS[name](VIEWS).fit(X, np.array([*names, None])[y])
+    first = EXACT[name](VIEWS).fit(X, y)
+    second = EXACT[name](VIEWS).fit(X, np.array([*names, None])[y])
     close(first.predict_proba(X)[:, np.argsort(names)], second.predict_proba(X), 1e-3)
 
 
@@ -60,8 +67,8 @@ def test_class_names(name, seed, names):
 def test_unit_of_each_view(name, seed, weak, strong):
     X, _, y = blobs(seed=seed)
     scaled = X * 10 ** np.repeat([weak, strong], [4, 5])
-    expected = CLASSIFIERS[name](VIEWS).fit(X, y).predict_proba(X)
-    close(CLASSIFIERS[name](VIEWS).fit(scaled, y).predict_proba(scaled), expected, 1e-3)
+    expected = EXACT[name](VIEWS).fit(X, y).predict_proba(X)
+    close(EXACT[name](VIEWS).fit(scaled, y).predict_proba(scaled), expected, 1e-3)
 
 
 @pytest.mark.parametrize("method", [ARM, MKOM])

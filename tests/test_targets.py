@@ -10,6 +10,7 @@ from zoo import CLASSIFIERS, QUICK_SWITCH, REGRESSORS, VIEWS, blobs, close, curv
 
 from arm_mkpls import ARM, MKOM, MKPLS, KernelPLS, SemiSupervisedKFold, compare
 
+pytestmark = pytest.mark.usefixtures("few_trees")
 X, TRUTH, Y = blobs(240)
 NAMES = np.array(["a", "b", "c"])
 

@@ -106,14 +106,18 @@ def test_n_jobs_changes_nothing():
         MKPLS(n_evaluations=20, n_jobs=n, random_state=0).fit(rows, targets) for n in (1, 2)
     )
     close(one.predict(rows), two.predict(rows), 1e-9)
-    tables = [compare({"ARM": ARM()}, X, Y, VIEWS, n_splits=2, n_jobs=n) for n in (1, 2)]
+    tables = [
+        compare({"ARM": ARM()}, X, Y, VIEWS, n_splits=2, baseline=False, n_jobs=n) for n in (1, 2)
+    ]
     close(tables[0].accuracy, tables[1].accuracy, 0)
 
 
 def test_compare_never_shows_a_test_label():
     rng = np.random.default_rng(0)
     noise = pl.DataFrame(rng.normal(size=(200, 9)))
-    results = compare({"ARM": ARM()}, noise, rng.integers(2, size=200), VIEWS, n_splits=4)
+    results = compare(
+        {"ARM": ARM()}, noise, rng.integers(2, size=200), VIEWS, n_splits=4, baseline=False
+    )
     assert set(results.view) == {"weak", "strong", "all"} and results.accuracy.mean() < 0.58
 
 

@@ -17,7 +17,9 @@ OURS = {
     "MKOM.paper": partial(MKOM.paper, switch=QUICK_SWITCH, C=3),
     "MKOM on landmarks": partial(MKOM, n_landmarks=25),
 }
-RIVALS = {name: getattr(baselines, name) for name in baselines.__all__}
+# The hand-made pipeline searches forests and boosting, and has tests of its own.
+SEARCHES = [name for name in baselines.__all__ if "Pseudo" in name or "Regressor" in name]
+RIVALS = {name: getattr(baselines, name) for name in baselines.__all__ if name not in SEARCHES}
 RIVALS |= {name: partial(RIVALS[name], C=(3, 30), cv=2) for name in ("SM", "SCM", "OM")}
 CLASSIFIERS = {name: partial(make, random_state=0) for name, make in (OURS | RIVALS).items()}
 REGRESSORS = {

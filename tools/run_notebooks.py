@@ -38,6 +38,7 @@ def needs_data(notebook: Path) -> bool:
 def run(notebook: Path, save: bool, environment: dict[str, str]) -> bool:
     """Run one notebook, print how it went, and return whether it passed."""
     command = [str(Path(sys.executable).with_name("nbdev-test")), str(notebook), *["--save"] * save]
+    command += ["--ignore-fname", "nothing"]  # the benchmarks hide from a bare nbdev-test
     start = time.perf_counter()
     done = subprocess.run(
         command, env=os.environ | environment, capture_output=True, text=True, timeout=TIME_LIMIT
@@ -58,8 +59,10 @@ def main() -> int:
     options = parser.parse_args()
     everything = [path for path in NOTEBOOKS.rglob("*.ipynb") if path.parent.name[0] != "."]
     usual = [path for path in everything if path.parent.name != "benchmarks"]
-    usual += [] if options.save else [NOTEBOOKS / "benchmarks/02_accuracy.ipynb"]
-    slow_first = sorted(usual, key=lambda path: (path.parent.name != "reproductions", path))
+    usual += [] if options.save else [*NOTEBOOKS.glob("benchmarks/0[12]_*.ipynb")]
+    slow_first = sorted(
+        usual, key=lambda path: (path.parent.name not in ("reproductions", "benchmarks"), path)
+    )
     notebooks = options.notebooks or slow_first
 
     skipped = [path for path in notebooks if needs_data(path)]

@@ -33,7 +33,7 @@ from ..kernels.neighbours import Voters
 from ..kernels.scaling import fixed_scaler
 from ..kernels.view_kernel import ViewKernel, best_view, labelled_accuracy
 
-# %% ../../nbs/arm/06_published.ipynb #6d49d219
+# %% ../../nbs/arm/06_published.ipynb #7d6a63eb
 PAPER_GRID = (0.01, 0.1, 1.0, 10.0, 100.0)
 SEARCH_ROWS = 600, 1500  # labelled rows and all rows on which the grid's 75 runs are made
 
@@ -138,7 +138,7 @@ class ARM(PublishedMixin, TriageMixin, AlgorithmMixin, ViewClassifier):
         self.strong_ = (
             self.layout_.names([self.strong])[0] if named else best_view(self.view_scores_)
         )
-        kernel = ViewKernel(data, self.strong_, self.kernel, self.scaling)
+        kernel = ViewKernel(data, [self.strong_], self.kernel, self.scaling)
         if not data.labels.known[kernel.has].any():
             raise ValueError(f"No labelled row has the strong view {self.strong_!r}.")
         terms = kernel.candidates

@@ -6,7 +6,7 @@
 __all__ = ['Blocks', 'HeldOut', 'Predictor', 'probabilities', 'sharpness', 'PerView', 'mean_of_views', 'first_of_views',
            'refitted_scores', 'Calibrated']
 
-# %% ../../nbs/base/03_calibration.ipynb #604d97b2
+# %% ../../nbs/base/03_calibration.ipynb #034313e8
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeAlias
@@ -16,17 +16,18 @@ from scipy.special import expit, log_softmax, logsumexp, softmax
 
 from ..compute.blocks import Array, Matrix
 from ..compute.memo import Memo
+from ..data.labels import one_hot
 from ..data.training import Training
 
-# %% ../../nbs/base/03_calibration.ipynb #27c3e477
+# %% ../../nbs/base/03_calibration.ipynb #b99b3da7
 Blocks: TypeAlias = dict[str, Matrix]  # the same rows, in each of some views
 
 
 class HeldOut(NamedTuple):
-    "Scores of held-out rows, NaN where a row lacks a view, with their codes and weights."
+    "Scores of held-out rows, NaN where a row lacks a view, with their true values and weights."
 
     scores: Array
-    codes: Array
+    truth: Array
     weights: Array
 
 
@@ -105,7 +106,7 @@ def refitted_scores(
                     found[name][rows] = scorers[name](data.table.view(name, rows))
     return found
 
-# %% ../../nbs/base/03_calibration.ipynb #cc96d9ce
+# %% ../../nbs/base/03_calibration.ipynb #484cbdfd
 class Calibrated:
     "A predictor, from any `model` that scores blocks and has the `held_out` of `PerView`."
 
@@ -148,5 +149,7 @@ class Calibrated:
     def held_out(self, names: Sequence[str]) -> HeldOut:
         "The logits of the held-out rows from these views."
         return HeldOut(
-            self._logits(names, self.model.held_out), self.codes, np.ones(len(self.codes))
+            logits := self._logits(names, self.model.held_out),
+            one_hot(self.codes, logits.shape[1]),
+            np.ones(len(self.codes)),
         )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ViewClassifier']
 
-# %% ../../nbs/base/04_classifier.ipynb #e3eac151
+# %% ../../nbs/base/04_classifier.ipynb #9c4d6cb5
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -19,12 +19,13 @@ from .fitting import fitting
 from ..compute.blocks import Array, Matrix
 from ..data.folds import read_groups
 from ..data.inputs import read_weights, rows_of
+from ..data.joining import ViewNames
 from ..data.labels import Labels, read_labels, recode
-from ..data.markers import resolve_labels
+from ..data.markers import refuse_measurement, resolve_labels
 from ..data.training import Training, prepare
-from ..data.views import Table, ViewNames
+from ..data.views import Table
 
-# %% ../../nbs/base/04_classifier.ipynb #10db9466
+# %% ../../nbs/base/04_classifier.ipynb #29ec3dfb
 @dataclass(repr=False, eq=False, kw_only=True)
 class ViewClassifier(ClassifierMixin, ViewEstimator):
     """Base of the multi-view classifiers.
@@ -67,11 +68,15 @@ class ViewClassifier(ClassifierMixin, ViewEstimator):
         -------
         self
         """
-        with fitting(self, X, self.views) as (X, table):
+        return self._fit_rows(X, y, groups, None)
+
+    def _fit_rows(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> Self:
+        with fitting(self, X, self.views, self._layout) as (X, table):
             self.layout_.names(self.predict_view)
             labels, self.unlabeled_ = self._read_labels(X, y, table)
             self.classes_, self.multilabel_ = labels.classes, labels.tags is not None
-            data = prepare(table, labels, self.cv, read_groups(groups, X), self.random_state)
+            groups, weights = read_groups(groups, X), read_weights(sample_weight, X)
+            data = prepare(table, labels, self.cv, groups, self.random_state, weights)
             self.predictor_ = self._fit(data)
         return self
 
@@ -79,6 +84,7 @@ class ViewClassifier(ClassifierMixin, ViewEstimator):
         if y is None and self._learns_without_labels:
             return Labels(np.empty(0), np.full(X.shape[0], -1)), None
         labels, marker = resolve_labels(y, X, table, self.unlabeled)
+        refuse_measurement(y, table, labels, self.unlabeled)
         if labels.tags is not None and not self._learns_tags:
             raise ValueError(
                 f"{type(self).__name__} takes one label for each row, but y has "

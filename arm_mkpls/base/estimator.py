@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ViewEstimator', 'PublishedMixin']
 
-# %% ../../nbs/base/02_estimator.ipynb #75b0000e
+# %% ../../nbs/base/02_estimator.ipynb #6cc40040
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -13,9 +13,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from .fitting import Versioned
-from ..data.views import Table, ViewNames, Views
+from ..data.joining import ViewNames, Views
+from ..data.views import Layout, Table
 
-# %% ../../nbs/base/02_estimator.ipynb #fa1de890
+# %% ../../nbs/base/02_estimator.ipynb #bfd206ea
 @dataclass(repr=False, eq=False)
 class ViewEstimator(Versioned, BaseEstimator):
     """Base of the estimators that take one table and a mapping of views.
@@ -37,6 +38,8 @@ class ViewEstimator(Versioned, BaseEstimator):
     predict_view: ViewNames = None
     cv: Any = 5
     random_state: Any = None
+
+    _layout = Layout  # RawLayout for those that take text and gaps
 
     def _table(self, X: Any, view: ViewNames) -> Table:
         "The views of `X` that a call asks for: `view`, or else `predict_view`, or else all."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['fitting', 'release', 'Versioned']
 
-# %% ../../nbs/base/01_fitting.ipynb #152f27b2
+# %% ../../nbs/base/01_fitting.ipynb #2c5cfc2c
 import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,13 +13,16 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from ..data.containers import unwrap
+from ..data.containers import Frame, unwrap
 from ..data.inputs import record_columns
-from ..data.views import Layout, Table, Views
+from ..data.joining import Views
+from ..data.views import Layout, Table
 
-# %% ../../nbs/base/01_fitting.ipynb #073e75bd
+# %% ../../nbs/base/01_fitting.ipynb #052f10c1
 @contextmanager
-def fitting(model: Any, X: Any, views: Views | None) -> Iterator[tuple[Any, Table]]:
+def fitting(
+    model: Any, X: Any, views: Views | None, layout: type[Layout] = Layout
+) -> Iterator[tuple[Any, Table]]:
     "Set `layout_`, and yield the rows to align other arguments with, and their table."
 
     def forget() -> None:
@@ -28,10 +31,10 @@ def fitting(model: Any, X: Any, views: Views | None) -> Iterator[tuple[Any, Tabl
 
     forget()
     try:
-        model.layout_ = Layout(X := unwrap(X), views)
+        model.layout_ = layout(X := unwrap(X), views)
         record_columns(model, model.layout_.labels, model.layout_.n_columns)
         table = model.layout_.table(X)
-        yield X if model.layout_.labels else table.data, table
+        yield X if isinstance(X, Frame) else table.data, table
     except BaseException:
         forget()
         raise

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ViewMap', 'ProjectionMixin']
 
-# %% ../../nbs/base/05_projection.ipynb #e4a2942e
+# %% ../../nbs/base/05_projection.ipynb #614bc0cb
 from collections.abc import Callable
 from copy import copy
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..compute.blocks import Array, Matrix, map_rows
 from ..data.folds import scattered
 from ..data.inputs import check_input_features
-from ..data.views import ViewNames
+from ..data.joining import ViewNames
 
 # %% ../../nbs/base/05_projection.ipynb #c39f2db0
 class ViewMap(NamedTuple):

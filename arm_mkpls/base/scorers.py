@@ -13,31 +13,30 @@ from sklearn import config_context
 
 from ..compute.blocks import Array, Matrix, one_thread
 
-# %% ../../nbs/base/06_scorers.ipynb #59c7ae86
+# %% ../../nbs/base/06_scorers.ipynb #428c4c7b
 class ClassScorer:
-    "`model`, fitted to some `columns` of the rows of `X` whose code is not -1. None gives the prior."
+    "`model`, fitted to the rows of `X` whose code is not -1. None gives the prior."
 
-    def __init__(
-        self, model: Any, X: Matrix, codes: Array, n_classes: int, columns: Any = None
-    ) -> None:
-        self.columns, self.n_classes, known = columns, n_classes, codes >= 0
+    def __init__(self, model: Any, X: Matrix, codes: Array, n_classes: int) -> None:
+        self.n_classes, known = n_classes, codes >= 0
         self.seen, self.counts = np.unique(codes[known], return_counts=True)
-        X, self.model = self._pick(X[known]), None
+        X, self.model = X[known], None
         if model is not None and len(self.seen) > 1 and abs(X[1:] - X[:-1]).max() > 0:
             with one_thread(), config_context(assume_finite=True, skip_parameter_validation=True):
                 self.model = model.fit(X, codes[known])
-
-    def _pick(self, X: Matrix) -> Matrix:
-        return X if self.columns is None else X[:, self.columns]
 
     def __call__(self, X: Matrix) -> Array:
         if self.model is None:
             found = np.tile(np.log(self.counts), (X.shape[0], 1))
         elif hasattr(self.model, "decision_function"):
-            found = self.model.decision_function(self._pick(X))
+            found = self.model.decision_function(X)
             found = np.c_[-found, found] / 2 if found.ndim == 1 else found
         else:
-            found = self.model.predict_log_proba(self._pick(X))
+            with np.errstate(divide="ignore"):
+                found = self.model.predict_log_proba(X)
+            found[np.isinf(found)] = np.log(
+                1e-3
+            )  # no tree voted for the class: less than one in 1,000
         scores = np.tile(found.min(axis=1, keepdims=True, initial=0) - 30, self.n_classes)
         scores[:, self.seen] = found
         return scores

@@ -5,28 +5,46 @@
 # %% auto #0
 __all__ = ['LabelledOnly']
 
-# %% ../../nbs/baselines/02_labelled_only.ipynb #98bf299b
+# %% ../../nbs/baselines/02_labelled_only.ipynb #939ccf43
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
+from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
 from ..base.scorers import ClassScorer
+from .pseudo_labels import are_word_counts, forests, word_classifiers
 from .tuning import SingleView, has_spread, principal_coordinates
-from ..compute.blocks import Array, Matrix
+from ..compute.blocks import Array, Matrix, dense, is_sparse
+from ..data.encoders import RawLayout
 from ..data.parameters import parameter_grid
 from ..data.training import Training
-from ..kernels.basis import Expansion
+from ..data.views import side_by_side
+from ..kernels.basis import Chain, Expansion
 from ..kernels.scaling import Scaler
 
-# %% ../../nbs/baselines/02_labelled_only.ipynb #6f2adc8e
-def _side_by_side(maps: list[Expansion], X: Matrix) -> Array:
-    return np.hstack([coordinates(X) for coordinates in maps])
+# %% ../../nbs/baselines/02_labelled_only.ipynb #0c2adcf3
+@dataclass
+class _Forms:
+    "A view's rows in every form that a candidate reads, side by side."
+
+    maps: list[Expansion]
+    sparse: bool
+
+    def __call__(self, X: Matrix) -> Matrix:
+        X = sp.csr_array(X) if self.sparse else dense(X)
+        return side_by_side([*(coordinates(X) for coordinates in self.maps), X])
+
+
+def _columns(span: slice, densely: bool, F: Matrix) -> Matrix:
+    return dense(F[:, span]) if densely else F[:, span]
 
 
 def _classifier(variance: float, n_columns: int, kind: str, C: float = 1, value: float = 1) -> Any:
@@ -39,7 +57,7 @@ def _classifier(variance: float, n_columns: int, kind: str, C: float = 1, value:
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class LabelledOnly(SingleView):
-    """The best of RBF SVM, logistic regression and shrinkage LDA, on the labelled rows of each view.
+    """The best of an SVM, linear models, forests and TF-IDF models, on the labelled rows of each view.
 
     Parameters
     ----------
@@ -56,26 +74,35 @@ class LabelledOnly(SingleView):
     cv: Any = 3
     _labelled_only = True
 
+    _layout = RawLayout
+
     def _grid(self) -> list[dict[str, Any]]:
         both = ("standard", "l2")
         return [
             *parameter_grid(kind=["logistic"], scaling=both, C=(1, 0.1, 10)),
             *parameter_grid(kind=["lda"], scaling=both, value=(0.5, 0.9, 0.1)),
             *parameter_grid(kind=["svm"], scaling=both, C=(10, 1, 100), value=(1, 0.25, 4)),
+            *parameter_grid(kind=["trees or words"], scaling=["none"], value=range(4)),
         ]
 
     def _learner(self, data: Training, name: str) -> Any:
-        X = data.table.view(name)
-        maps = [
-            principal_coordinates(X, Scaler("standard", X)),
-            principal_coordinates(X, normalize),
-        ]
-        F, split = _side_by_side(maps, X), maps[0].coef.shape[1]
+        X, seed = data.table.view(name), data.rng.randint(2**31 - 1)
+        maps = [principal_coordinates(X, scale) for scale in (Scaler("standard", X), normalize)]
+        F = (forms := _Forms(maps, is_sparse(X)))(X)
+        ends = np.cumsum([0, *(len(one.intercept) for one in maps), X.shape[1]])
+        spans = dict(zip(("standard", "l2", "none"), starmap(slice, pairwise(ends))))
+        others = dict(enumerate(word_classifiers() if are_word_counts(X) else forests(seed)))
 
-        def learn(codes: Array, scaling: str, **setting: Any) -> ClassScorer:
-            columns = slice(split) if scaling == "standard" else slice(split, None)
-            model = _classifier(F[:, columns].var(axis=0).sum() or 1.0, X.shape[1], **setting)
-            spreadless = setting["kind"] == "lda" and not has_spread(codes)
-            return ClassScorer(None if spreadless else model, F, codes, len(self.classes_), columns)
+        def learn(codes: Array, scaling: str, kind: str, **setting: Any) -> Chain:
+            features: Any = partial(_columns, spans[scaling], scaling != "none")
+            if kind == "trees or words":
+                model = clone(others[setting["value"]]) if setting["value"] in others else None
+            elif kind == "lda" and not has_spread(codes):
+                model = None
+            else:
+                model = _classifier(
+                    features(F).var(axis=0).sum() or 1.0, X.shape[1], kind, **setting
+                )
+            return Chain(features, ClassScorer(model, features(F), codes, len(self.classes_)))
 
-        return partial(_side_by_side, maps), F, learn
+        return forms, F, learn

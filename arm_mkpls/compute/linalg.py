@@ -15,14 +15,14 @@ from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, svds
 
 from .blocks import Array, Matrix, dense, one_thread
 
-# %% ../../nbs/compute/03_linalg.ipynb #3455cb21
+# %% ../../nbs/compute/03_linalg.ipynb #f70e4084
 def _alone(A: Any) -> Any:
     "NumPy and SciPy each bring a BLAS, whose idle threads hold the cores: small jobs run best on one."
     return one_thread(min(A.shape) < 2500)
 
 
-def ridge_inverse(K: Array, ridge: float) -> Array:
-    "The inverse of K + ridge · I, for a positive semidefinite `K`."
+def ridge_inverse(K: Array, ridge: float | Array) -> Array:
+    "The inverse of K + ridge · I, for a positive semidefinite `K`. Each row may have its own ridge."
     work = np.array(K, order="C")
     work.flat[:: len(K) + 1] += ridge
     with _alone(K):

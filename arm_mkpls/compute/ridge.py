@@ -12,11 +12,11 @@ import scipy.sparse as sp
 from .blocks import Array, Matrix, dense, require_memory
 from .linalg import centre_kernel, ridge_inverse
 
-# %% ../../nbs/compute/04_ridge.ipynb #cccfe21d
+# %% ../../nbs/compute/04_ridge.ipynb #c85a2cfd
 class Ridge:
     "Kernel ridge regression with an intercept. Targets have one row each, and any other axes."
 
-    def __init__(self, K: Array, ridge: float) -> None:
+    def __init__(self, K: Array, ridge: float | Array) -> None:
         self.P = ridge_inverse(K, ridge)
         total = self.P.sum(axis=0)
         self.mean = total / total.sum()

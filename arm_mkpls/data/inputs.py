@@ -18,12 +18,17 @@ import scipy.sparse as sp
 from ..compute.blocks import Array, Matrix, as_float, dense
 from .containers import as_values, column_labels, unwrap
 
-# %% ../../nbs/data/02_inputs.ipynb #e2cc8b6b
+# %% ../../nbs/data/02_inputs.ipynb #c3968ff4
 LARGEST = 1e150
 
 
 def present_rows(
-    block: Matrix, name: str, first_row: int = 0, labels: Any = None, may_lack: bool = True
+    block: Matrix,
+    name: str,
+    first_row: int = 0,
+    labels: Any = None,
+    may_lack: bool = True,
+    may_gap: bool = False,
 ) -> Array:
     "Which rows of `block` were measured. Any other bad value raises an error that locates it."
     values = block.data if sp.issparse(block) else block
@@ -36,15 +41,17 @@ def present_rows(
         rows, columns = owner[bad], block.indices[bad]
     else:
         absent = may_lack & np.isnan(values).all(axis=1)
-        rows, columns = np.nonzero(~(np.abs(values) < LARGEST) & ~absent[:, None])
+        bad = np.abs(values) >= LARGEST if may_gap else ~(np.abs(values) < LARGEST)
+        rows, columns = np.nonzero(bad & ~absent[:, None])
     if len(rows):
         row, column = int(rows[0]), int(columns[0])
         value = block[row, column]
-        advice = ", or set the whole view to NaN in that row" if may_lack else ""
+        advice = ", or set the whole view to NaN in that row" * may_lack
+        advice = ", or make it NaN" if may_gap else advice
         raise ValueError(
             f"{name} has {'NaN' if np.isnan(value) else value} in row {first_row + row}, column "
             f"{column if labels is None else labels[column]!r}. Values must be finite and below "
-            f"{LARGEST:g} in size: correct or impute it{advice}."
+            f"{LARGEST:g} in size: correct it{advice}."
         )
     return ~absent
 

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['make_two_views', 'make_hillside']
 
-# %% ../../nbs/datasets/05_examples.ipynb #2cabeb5e
+# %% ../../nbs/datasets/05_examples.ipynb #5b085d32
 from typing import Any
 
 import numpy as np
 
-from ..data.views import join_views
+from ..data.joining import join_views
 from .loaders import Dataset
 
 # %% ../../nbs/datasets/05_examples.ipynb #2054ab24

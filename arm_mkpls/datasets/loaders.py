@@ -7,7 +7,7 @@ __all__ = ['UNIVERSITIES', 'sources', 'fetch', 'Dataset', 'load_mat', 'load_wiki
            'load_three_sources', 'load_msrc', 'load_landuse', 'load_aloi', 'load_pie', 'load_gait', 'load_biometric',
            'load_pascal', 'load_mfeat', 'load_nutrimouse', 'load_tecator', 'people_or_not', 'load_suite']
 
-# %% ../../nbs/datasets/01_loaders.ipynb #31d2ac59
+# %% ../../nbs/datasets/01_loaders.ipynb #2ef68d10
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,8 @@ import scipy.sparse as sp
 from scipy.io import loadmat
 
 from ..compute.blocks import Array, Matrix, dense
-from ..data.views import join_views
+from ..data.containers import by_position
+from ..data.joining import join_views
 from .matfiles import read_views
 
 # %% ../../nbs/datasets/01_loaders.ipynb #4419c5e9
@@ -60,7 +61,7 @@ def fetch(name: str) -> Path:
             f"{path}. The variable ARM_MKPLS_DATA chooses another folder."
         ) from error
 
-# %% ../../nbs/datasets/01_loaders.ipynb #560ffa09
+# %% ../../nbs/datasets/01_loaders.ipynb #d0f13366
 @dataclass
 class Dataset:
     """A table `X`, its `views`, and the labels or targets `y`.
@@ -78,7 +79,7 @@ class Dataset:
 
     def view(self, name: str) -> Matrix:
         "The columns of one view."
-        return self.X[:, self.views[name]]
+        return by_position(self.X)[:, self.views[name]]
 
     def pair(self, weak: str, strong: str | None = None) -> "Dataset":
         'The same rows with two views, "weak" and "strong". By default `strong` is all the others.'
@@ -89,7 +90,7 @@ class Dataset:
     def take(self, rows: Any) -> "Dataset":
         "Some of the rows."
         y, train = (None if part is None else part[rows] for part in (self.y, self.train))
-        return Dataset(self.X[rows], self.views, y, train)
+        return Dataset(by_position(self.X)[rows], self.views, y, train)
 
 
 def _dataset(y: Any, train: Array | None = None, /, **views: Matrix) -> Dataset:

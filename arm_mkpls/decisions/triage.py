@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['LIKE_RISK', 'TRUSTED_ERRORS', 'expected_gain', 'rows_within', 'accuracy_curve', 'views_in_hand', 'TriageMixin']
 
-# %% ../../nbs/decisions/01_triage.ipynb #d6067724
+# %% ../../nbs/decisions/01_triage.ipynb #598ec511
+from collections.abc import Callable
 from functools import partial
 from numbers import Integral, Real
 from typing import Any
@@ -16,7 +17,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..base.calibration import Blocks, Predictor, probabilities
 from ..compute.blocks import Array
-from ..data.views import ViewNames, having
+from ..data.joining import ViewNames
+from ..data.views import having
 
 # %% ../../nbs/decisions/01_triage.ipynb #e20fea09
 LIKE_RISK = 0.15  # the width of "like": a handful of bands from certain to clueless
@@ -70,11 +72,14 @@ def views_in_hand(model: Any, X: Any, view: ViewNames) -> list[str]:
         )
     return held
 
-# %% ../../nbs/decisions/01_triage.ipynb #0158d28a
+# %% ../../nbs/decisions/01_triage.ipynb #d9beec96
 def _gain(predictor: Predictor, everything: list[str], blocks: Blocks) -> Array:
     before, after = predictor.held_out(list(blocks)), predictor.held_out(everything)
     both = ~np.isnan(before.scores[:, 0] + after.scores[:, 0])
-    was, now = (held.scores[both].argmax(axis=1) == held.codes[both] for held in (before, after))
+    was, now = (
+        held.scores[both].argmax(axis=1) == held.truth[both].argmax(axis=1)
+        for held in (before, after)
+    )
     risk, held_risk = (
         1 - probabilities(s).max(axis=1) for s in (predictor.logits(blocks), before.scores[both])
     )
@@ -84,10 +89,19 @@ def _gain(predictor: Predictor, everything: list[str], blocks: Blocks) -> Array:
 
 
 class TriageMixin:
-    "Mixin of the classifiers that have a `strong` parameter."
+    "Mixin of the estimators that have a `strong` parameter. A regressor replaces the first two methods."
+
+    def _gain(self: Any) -> Callable[[Blocks], Array]:
+        return partial(_gain, self._predictor(), self.layout_.names(None))
+
+    def _curve(self: Any, X: Any, y: Any, gain: Array, *views: list[str]) -> pd.DataFrame:
+        (before, known), (after, _) = (self._right(X, y, names) for names in views)
+        return accuracy_curve(gain[known], before[known], after[known])
 
     def measurement_gain(self: Any, X: Any, view: ViewNames = None) -> Array:
         """How much measuring the other views should raise each row's chance of being right.
+
+        For a regressor, it is how much that should lower the squared error.
 
         Parameters
         ----------
@@ -101,9 +115,7 @@ class TriageMixin:
         array of shape (n_rows,)
         """
         table = self._table(X, views_in_hand(self, X, view))
-        return np.asarray(
-            table.rowwise(partial(_gain, self._predictor(), self.layout_.names(None)))
-        )
+        return np.asarray(table.rowwise(self._gain()))
 
     def triage(self, X: Any, budget: float | None = None, view: ViewNames = None) -> Array:
         """The rows most worth measuring with the other views, best first.
@@ -135,10 +147,8 @@ class TriageMixin:
         Returns
         -------
         DataFrame
-            Accuracy by the share of rows measured, in the columns `triage` and `random`.
+            Accuracy, or root mean squared error, by the share of rows measured, in the columns
+            `triage` and `random`.
         """
         cheap = views_in_hand(self, X, view)
-        (before, known), (after, _) = (
-            self._right(X, y, names) for names in (cheap, self.layout_.names(None))
-        )
-        return accuracy_curve(self.measurement_gain(X, cheap)[known], before[known], after[known])
+        return self._curve(X, y, self.measurement_gain(X, cheap), cheap, self.layout_.names(None))

@@ -24,7 +24,7 @@ from arm_mkpls.kernels.functions import (
 )
 from .scaling import fixed_scaler
 
-# %% ../../nbs/kernels/04_basis.ipynb #2a7ae5a6
+# %% ../../nbs/kernels/04_basis.ipynb #baf17e29
 @dataclass(frozen=True)
 class Term:
     "A weighted kernel on scaled rows."
@@ -70,7 +70,7 @@ class Basis:
         return map_rows(self._columns, X, width=4 * self.size)
 
 
-@dataclass
+@dataclass(eq=False)
 class Chain:
     "One function of the rows, and then another."
 
@@ -92,12 +92,12 @@ class Expansion:
     def __call__(self, X: Matrix) -> Array:
         return self.features(X) @ self.coef + self.intercept
 
-# %% ../../nbs/kernels/04_basis.ipynb #9aa176ef
+# %% ../../nbs/kernels/04_basis.ipynb #1bc17913
 def natural_gamma(kernel: Kernel, X: Matrix, weights: Array | None = None) -> float:
     "A value of gamma that makes the kernel independent of the unit of `X`."
     share = np.full(X.shape[0], 1 / X.shape[0]) if weights is None else weights / weights.sum()
     mean = X.T @ share
-    if "chi2" in kernel.parts:
+    if {"chi2", "laplacian"} & set(kernel.parts):
         size = mean.sum()
     elif "poly" in kernel.parts:
         size = share @ squared_norms(X)

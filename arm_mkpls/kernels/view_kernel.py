@@ -5,31 +5,60 @@
 # %% auto #0
 __all__ = ['ViewKernel', 'labelled_accuracy', 'best_view']
 
-# %% ../../nbs/kernels/08_view_kernel.ipynb #8ced0745
+# %% ../../nbs/kernels/08_view_kernel.ipynb #d5942984
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from ..compute.blocks import Array
+from ..compute.blocks import Array, Matrix, dense
 from ..compute.memo import Memo
 from ..compute.ridge import Ridge
+from ..data.copies import equal_rows
 from ..data.folds import out_of_fold, scattered, view_accuracy
 from ..data.training import Training
-from .basis import Basis, Term
+from ..data.views import having
+from .basis import Basis, Chain, Term
 from .evidence import candidates, learn_kernel
 
-# %% ../../nbs/kernels/08_view_kernel.ipynb #a5ab1521
+# %% ../../nbs/kernels/08_view_kernel.ipynb #cbf71dec
+def _divided(units: Array, X: Matrix) -> Array:
+    return dense(X) / units
+
+
+def _joint_candidates(data: Training, views: Sequence[str], scaling: str) -> list[Term]:
+    "The candidates for views side by side, each first divided by its rows' median distance from its middle."
+    units = []
+    for name in views:
+        X = dense(data.table.measured(name))
+        lengths = np.linalg.norm(X - np.median(X, axis=0), axis=1)
+        units += [np.median(lengths[lengths > 0]) if lengths.any() else 1.0] * X.shape[1]
+    even = partial(_divided, np.array(units))
+    terms = candidates(even(data.table.joined(views)), "auto", scaling)
+    scalers = {term.scaler: Chain(even, term.scaler) for term in terms}
+    return [replace(term, scaler=scalers[term.scaler]) for term in terms]
+
+
 class ViewKernel:
-    "The rows of `data` that have the view `name`, and a kernel on them."
+    "The rows of `data` that have the named `views`, and a kernel on those side by side."
 
     def __init__(
-        self, data: Training, name: str, kernel: Any = "auto", scaling: str = "auto"
+        self, data: Training, views: Sequence[str], kernel: Any = "auto", scaling: str = "auto"
     ) -> None:
-        self.has, self.X, self.rng = data.table.present[name], data.table.measured(name), data.rng
-        self.copies, self.candidates = (
-            data.copies[name][self.has],
-            candidates(self.X, kernel, scaling),
+        self.has, self.X, self.rng = (
+            having(data.table.present, views),
+            data.table.joined(views),
+            data.rng,
+        )
+        copies = np.column_stack([data.copies[name] for name in views])[self.has]
+        self.copies, self.weights = equal_rows(copies), data.weights[self.has]
+        self.candidates = (
+            candidates(self.X, kernel, scaling)
+            if len(views) == 1
+            else _joint_candidates(data, views, scaling)
         )
 
     def learn(self, Y: Array, rows: Array) -> Self:
@@ -68,9 +97,9 @@ class ViewKernel:
     @property
     def model(self) -> Ridge:
         "Ridge regression on all the rows that have this view."
-        return self.matrices.get("model", lambda: Ridge(self.K, self.ridge))
+        return self.matrices.get("model", lambda: Ridge(self.K, self.ridge / self.weights))
 
-# %% ../../nbs/kernels/08_view_kernel.ipynb #6b40b12e
+# %% ../../nbs/kernels/08_view_kernel.ipynb #7ad5619b
 def labelled_accuracy(data: Training, name: str, scaling: str = "auto") -> float:
     "The held-out accuracy of kernel ridge regression on a view's labelled rows."
     known = data.labels.known
@@ -78,7 +107,7 @@ def labelled_accuracy(data: Training, name: str, scaling: str = "auto") -> float
         return np.nan
     part = data.take(np.flatnonzero(rows))
     Y = part.labels.indicator()
-    model = ViewKernel(part, name, scaling=scaling).learn(Y, part.labels.known).model
+    model = ViewKernel(part, [name], scaling=scaling).learn(Y, part.labels.known).model
     folds = part.folds.usable(part.labels.known)
     scores = out_of_fold(
         folds, Y.shape[1], lambda train, test: model.leave_out(Y, ~train)[test[~train]]

@@ -18,7 +18,7 @@ from ..compute.memo import Memo
 from ..data.training import Training
 from .regressor import KernelRegressor
 
-# %% ../../nbs/mkpls/07_switch.ipynb #87f6a994
+# %% ../../nbs/mkpls/07_switch.ipynb #241aa07d
 @dataclass
 class Translation:
     "A fitted regression from the view `source` to the view `target`."
@@ -39,7 +39,7 @@ class Translation:
             fixed.set_params(**chosen | {"n_components": max(self.model.n_components_, 1), "cv": 2})
         for train, test in data.folds:
             if (rows := train & has & table.present[self.target]).sum() > 1 and test[has].any():
-                fixed.fit(table.view(self.source, rows), table.view(self.target, rows))
+                fixed.fit(table.view(self.source, rows), table.numbers(self.target, rows))
                 translated[test[has]] = replace(self, model=fixed)(
                     table.view(self.source, test & has)
                 )
@@ -88,9 +88,7 @@ class Translators:
             splits = [(np.flatnonzero(train), np.flatnonzero(test)) for train, test in folds]
             model.set_params(cv=self.n_folds or splits or 5)
             extra = {"groups": None if data.groups is None else data.groups[rows]}
-        return model.fit(
-            *(table.data[:, table.columns[name]][rows] for name in (source, target)), **extra
-        )
+        return model.fit(table.features(source, rows), table.numbers(target, rows), **extra)
 
 # %% ../../nbs/mkpls/07_switch.ipynb #026b09f6
 class TranslationMixin:

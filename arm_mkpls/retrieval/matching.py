@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['METRICS', 'normalised', 'ClassAxes', 'MeanOfMaps', 'Space', 'check_metric', 'Index', 'SearchMixin']
 
-# %% ../../nbs/retrieval/03_matching.ipynb #5a9d3548
+# %% ../../nbs/retrieval/03_matching.ipynb #97c745dd
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -18,8 +18,9 @@ from ..base.fitting import Versioned
 from ..base.projection import ViewMap
 from ..compute.blocks import Array, require_memory
 from ..data.inputs import rows_of
+from ..data.joining import ViewNames
 from ..data.labels import read_labels, recode
-from ..data.views import Layout, ViewNames
+from ..data.views import Layout
 from .top_k import InnerProductSearch
 
 # %% ../../nbs/retrieval/03_matching.ipynb #382888ff
