@@ -1,7 +1,7 @@
 project:
   type: website
   output-dir: _docs
-  resources: ["katex/**"]
+  post-render: ../tools/finish_site.py
 
 website:
   title: arm_mkpls
@@ -14,15 +14,42 @@ website:
       - {text: Home, href: index.ipynb}
       - {section: Tutorials, contents: tutorials/*}
       - {section: Guide, contents: guide/*}
-      - {section: "ARM, derived", contents: arm/*}
-      - {section: "MKPLS, derived", contents: mkpls/*}
-      - {section: Beyond the papers, contents: teaching/*}
+      - {section: "ARM, derived", contents: [arm/01_objective.ipynb, arm/02_omega_step.ipynb, arm/03_alpha_step.ipynb,
+          arm/04_algorithm.ipynb, arm/05_printed_graph.ipynb, arm/06_published.ipynb]}
+      - section: MKPLS, derived
+        contents: [mkpls/01_pls.ipynb, mkpls/02_dual.ipynb, mkpls/03_recursion.ipynb, mkpls/04_mix.ipynb, mkpls/05_fitness.ipynb,
+          aga.ipynb, mkpls/06_estimator.ipynb, mkpls/07_switch.ipynb, mkpls/08_semantics.ipynb, mkpls/09_published.ipynb]
+      - section: Our method, derived
+        contents: [distill/01_overview.ipynb, compute/04_ridge.ipynb, kernels/07_evidence.ipynb, distill/02_passes.ipynb,
+          distill/03_questions.ipynb, distill/04_logistic.ipynb, distill/05_population.ipynb, distill/06_support.ipynb,
+          distill/07_linear.ipynb, distill/11_learners.ipynb, distill/13_trees.ipynb, distill/14_relevance.ipynb,
+          distill/15_teacher.ipynb, distill/19_factors.ipynb, decisions/01_triage.ipynb, decisions/02_number_triage.ipynb]
       - {section: Reproductions, contents: reproductions/*}
       - {section: Benchmarks, contents: benchmarks/*}
       - {section: Reference, contents: reference/*}
-      - {section: Baselines, contents: baselines/*}
-      - {section: Evaluation, contents: evaluation/*}
-      - {section: Foundations, contents: core/*}
+      - section: Internals
+        contents:
+          - package.ipynb
+          - section: compute
+            contents: [compute/01_blocks.ipynb, compute/02_memo.ipynb, compute/03_linalg.ipynb, compute/05_products.ipynb]
+          - {section: data, contents: data/*}
+          - section: kernels
+            contents: [kernels/00_index.ipynb, kernels/01_functions.ipynb, kernels/02_histograms.ipynb, kernels/03_scaling.ipynb,
+              kernels/04_basis.ipynb, kernels/05_landmarks.ipynb, kernels/06_neighbours.ipynb, kernels/08_view_kernel.ipynb,
+              kernels/09_pretreatments.ipynb]
+          - {section: base, contents: base/*}
+          - {section: retrieval, contents: retrieval/*}
+          - {section: arm, contents: [arm/07_solving.ipynb, arm/08_svm.ipynb]}
+          - {section: mkpls, contents: mkpls/1*}
+          - section: distill
+            contents: [distill/08_targets.ipynb, distill/09_stacking.ipynb, distill/10_predictor.ipynb, distill/12_borrowed.ipynb,
+              distill/16_sweeps.ipynb, distill/17_roster.ipynb, distill/18_engine.ipynb, distill/20_arm.ipynb,
+              distill/21_regressor.ipynb, distill/22_mkom.ipynb]
+          - {section: baselines, contents: baselines/*}
+          - {section: datasets, contents: datasets/*}
+          - protocol.ipynb
+          - plots.ipynb
+          - demo.ipynb
 
 format:
   html:

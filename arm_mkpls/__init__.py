@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ARM', 'ARMRegressor', 'MKOM', 'MKPLS', 'KernelPLS', 'SemiSupervisedKFold', 'compare', 'join_views']
 
-# %% ../nbs/package.ipynb #78a96ba6
+# %% ../nbs/package.ipynb #0bd0961f
 from importlib import import_module
 from importlib.metadata import version
 from typing import Any

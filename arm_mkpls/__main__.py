@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['demo', 'main']
 
-# %% ../nbs/demo.ipynb #c66d807e
+# %% ../nbs/demo.ipynb #caca5a18
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_digits
@@ -54,6 +54,6 @@ def main() -> None:
     )
     print(demo().to_string(float_format="{:.3f}".format, na_rep="-"))
 
-# %% ../nbs/demo.ipynb #0f646ad1
+# %% ../nbs/demo.ipynb #fa67dcd8
 if __name__ == "__main__":
     main()

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['adaptive_rates', 'Evolution', 'evolve']
 
-# %% ../nbs/aga.ipynb #45b11ae6
+# %% ../nbs/aga.ipynb #b46901f0
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral

@@ -6,7 +6,7 @@
 __all__ = ['panels', 'lines', 'projection', 'surface', 'values', 'convergence', 'error_by_components', 'precision_recall',
            'accuracy_by_cost', 'population', 'rates']
 
-# %% ../nbs/plots.ipynb #b84ee32d
+# %% ../nbs/plots.ipynb #d9b9713f
 from collections.abc import Callable, Mapping
 from itertools import cycle
 from typing import Any

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['split', 'compare', 'summarise', 'gains']
 
-# %% ../nbs/protocol.ipynb #849918a7
+# %% ../nbs/protocol.ipynb #2093c539
 import time
 from collections.abc import Iterator, Mapping
 from numbers import Integral, Real

@@ -5,11 +5,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-# Quarto loads these from a CDN on any page with a table, for widgets that we do not have.
-WIDGET_SCRIPTS = (
-    r"<script[^>]*(?:jquery|require)\.min\.js[^>]*></script>|<script[^>]*>define\('jquery'.*"
-)
-
 
 def render(command: str) -> None:
     """Run one of nbdev's commands."""
@@ -23,8 +18,6 @@ def substitute(path: Path, pattern: str, replacement: str) -> None:
 
 if __name__ == "__main__":
     render("nbdev-docs")
-    for page in Path("_docs").rglob("*.html"):
-        substitute(page, WIDGET_SCRIPTS, "")
     Path("README.md").write_text("")  # so that it is always made afresh
     render("nbdev-readme")
     substitute(Path("README.md"), r"\]\((?:nbs/|\./)?([\w/]+\.(?:ipynb|qmd))", r"](nbs/\1")

@@ -28,7 +28,7 @@ def modules(root: Path) -> dict[str, str]:
 def out_of_sync(committed: dict[str, str]) -> list[str]:
     """Modules that are stale, edited by hand, missing, or left behind by a deleted notebook."""
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree("nbs", Path(folder, "nbs"), ignore=shutil.ignore_patterns("katex"))
+        shutil.copytree("nbs", Path(folder, "nbs"))
         shutil.copy("pyproject.toml", folder)
         subprocess.run([Path(sys.executable).with_name("nbdev-export")], cwd=folder, check=True)
         exported = modules(Path(folder))

@@ -2,11 +2,13 @@
 
 import inspect
 import re
+import shutil
 from pathlib import Path
 from typing import Any
 
 import arm_mkpls
-from arm_mkpls import aga, baselines, datasets, kernels, matching, plots, protocol, retrieval
+from arm_mkpls import aga, baselines, datasets, kernels, plots, protocol, retrieval
+from arm_mkpls.retrieval.matching import Index
 
 FOLDER = Path("nbs/reference")
 
@@ -17,22 +19,24 @@ def public(module: Any, *leave_out: str) -> list[Any]:
     return [member for member in members if callable(member)]
 
 
-PAGES = {
-    "01_estimators": (
-        "Estimators",
-        [arm_mkpls.ARM, arm_mkpls.MKOM, matching.Index, arm_mkpls.MKPLS, arm_mkpls.KernelPLS],
-    ),
-    "02_tools": (
-        "Tables, folds and metrics",
-        [
-            *(arm_mkpls.join_views, arm_mkpls.SemiSupervisedKFold, *public(protocol, "split")),
-            *(*public(retrieval), kernels.intersection_kernel, kernels.chi2_kernel),
-            *(aga.evolve, aga.Evolution),
-        ],
-    ),
-    "03_baselines": ("Baselines", public(baselines)),
-    "04_datasets": ("Data sets", public(datasets)),
-    "05_plots": ("Plots", public(plots)),
+ESTIMATORS = {
+    "ARM": arm_mkpls.ARM,
+    "ARMRegressor": arm_mkpls.ARMRegressor,
+    "MKOM": arm_mkpls.MKOM,
+    "Index": Index,
+    "MKPLS": arm_mkpls.MKPLS,
+    "KernelPLS": arm_mkpls.KernelPLS,
+    "ARM.paper": type(arm_mkpls.ARM.paper()),
+    "MKOM.paper": type(arm_mkpls.MKOM.paper()),
+}
+TOOLS = {
+    "Tables, folds and metrics": [
+        *(arm_mkpls.join_views, arm_mkpls.SemiSupervisedKFold, *public(protocol, "split")),
+        *(*public(retrieval), *public(kernels), aga.evolve, aga.Evolution),
+    ],
+    "Baselines": public(baselines),
+    "Data sets": public(datasets),
+    "Plots": public(plots),
 }
 
 
@@ -58,7 +62,7 @@ def ours(item: Any) -> list[type]:
     return [base for base in inspect.getmro(item) if base.__module__.startswith("arm_mkpls")]
 
 
-def signature(item: Any) -> str:
+def signature(item: Any, name: str) -> str:
     """The call, without annotations."""
     kept = [
         p.replace(annotation=p.empty)
@@ -66,53 +70,96 @@ def signature(item: Any) -> str:
         if p.name != "self"
     ]
     text = re.sub(r"<function (\w+) at \w+>", r"\1", str(inspect.Signature(kept)))
-    return f"```python\n{item.__name__}{text}\n```\n"
+    return f"```python\n{name}{text}\n```\n"
 
 
-def describe(item: Any, level: int, anchor: str, methods: bool = True) -> list[str]:
-    """Markdown for a function, or for a class with all that it inherits."""
+def inherited(item: Any, title: str) -> dict[str, tuple[str, str]]:
+    """One section's entries, for a function, or for a class with all that it inherits."""
+    merged: dict[str, tuple[str, str]] = {}
+    for source in ours(item) if inspect.isclass(item) else [item]:
+        for name, (kind, text) in entries(sections(source).get(title, "")).items():
+            first = merged.setdefault(name, (kind, text))
+            merged[name] = first[0], first[1] or text
+    if title != "Parameters":
+        return merged
+    order = list(inspect.signature(item).parameters)
+    return dict(
+        sorted(merged.items(), key=lambda entry: order.index(entry[0].split(",")[0].strip("*")))
+    )
+
+
+def bullet(name: str, kind: str, text: str) -> str:
+    """One entry of a list."""
+    return f"- `{name}`" + f" (*{kind}*)" * bool(kind) + f": {text}" * bool(text)
+
+
+def describe(item: Any, name: str) -> list[str]:
+    """Markdown for a function or a class."""
     own = sections(item)
-    lines = [f"{'#' * level} {item.__name__} {{#{anchor}}}\n", signature(item), own[""]]
+    lines = [f"## {name} {{#{name.replace('.', '-')}}}\n", signature(item, name), own[""]]
     for title in ("Parameters", "Attributes", "Returns"):
-        merged: dict[str, tuple[str, str]] = {}
-        for source in ours(item) if inspect.isclass(item) else [item]:
-            for name, (kind, text) in entries(sections(source).get(title, "")).items():
-                first = merged.setdefault(name, (kind, text))
-                merged[name] = first[0], first[1] or text
-        if title == "Parameters":
-            order = list(inspect.signature(item).parameters)
-            merged = dict(
-                sorted(
-                    merged.items(), key=lambda entry: order.index(entry[0].split(",")[0].strip("*"))
-                )
-            )
-        if merged:
-            lines.append(f"\n**{title}**\n")
-            lines += [
-                f"- `{name}`" + f" (*{kind}*)" * bool(kind) + f": {text}" * bool(text)
-                for name, (kind, text) in merged.items()
-            ]
+        if found := inherited(item, title):
+            lines += [f"\n**{title}**\n", *(bullet(key, *entry) for key, entry in found.items())]
     if own["Examples"]:
-        lines.append(f"\n```python\n{own['Examples'].strip()}\n```\n")
-    if inspect.isclass(item) and methods:
-        names = {
-            name
-            for base in ours(item)
-            for name in vars(base)
-            if name[0] != "_" and not name.endswith("_request")
-        }
-        for name in sorted(names, key=lambda name: (name != "fit", name)):
-            if inspect.isroutine(method := getattr(item, name, None)):
-                lines += describe(method, level + 1, f"{anchor}-{name}")
+        lines.append(f"\n```python\n{own['Examples'].strip()}\n```")
     return [*lines, ""]
 
 
+def with_methods(item: Any, name: str) -> list[str]:
+    """`describe` for a class, and then for each of its methods."""
+    lines = describe(item, name)
+    names = {
+        key
+        for base in ours(item)
+        for key in vars(base)
+        if key[0] != "_" and not key.endswith(("_request", "_codes"))
+    }
+    for key in sorted(names, key=lambda key: (key != "fit", key)):
+        if inspect.isroutine(method := getattr(item, key, None)):
+            lines += describe(method, f"{name}.{key}")
+    return lines
+
+
+def parameter_index() -> list[str]:
+    """Each parameter of the estimators under its own heading, with those that have it."""
+    meanings: dict[str, dict[tuple[str, str], list[str]]] = {}
+    for owner, item in ESTIMATORS.items():
+        for names, meaning in inherited(item, "Parameters").items():
+            for name in names.split(", "):
+                meanings.setdefault(name, {}).setdefault(meaning, []).append(owner)
+    lines = []
+    for name in sorted(meanings, key=str.lower):
+        lines += [
+            f"## {name}\n",
+            *(bullet("`, `".join(owners), *meaning) for meaning, owners in meanings[name].items()),
+            "",
+        ]
+    return lines
+
+
+def pages() -> dict[str, list[str]]:
+    """The lines of each page, by its title."""
+    found = {name: with_methods(item, name) for name, item in ESTIMATORS.items()}
+    found["Parameters"] = parameter_index()
+    for title, items in TOOLS.items():
+        write = (
+            describe
+            if title == "Baselines"
+            else lambda item, name: (with_methods if inspect.isclass(item) else describe)(
+                item, name
+            )
+        )
+        found[title] = [line for item in items for line in write(item, item.__name__)]
+    found["Baselines"].insert(0, "Their methods are those of `ARM`, `ARMRegressor` and `MKOM`.\n")
+    return found
+
+
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
-    for page, (title, items) in PAGES.items():
-        text = [f"---\ntitle: {title}\ntoc-depth: 2\n---\n"]
-        if title == "Baselines":
-            text.append("Their methods are those of [`ARM` and `MKOM`](01_estimators.qmd).\n")
-        for item in items:
-            text += describe(item, 2, item.__name__, methods=title != "Baselines")
-        (FOLDER / f"{page}.qmd").write_text("\n".join(text), "utf-8")
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    FOLDER.mkdir()
+    for i, (title, lines) in enumerate(pages().items(), 1):
+        name = re.sub(r"\W+", "_", title.lower()).replace("index", "search_index")
+        text = (
+            f"---\ntitle: {title}\n---\n\n<!-- Made from the docstrings by `make export`. -->\n\n"
+        )
+        (FOLDER / f"{i:02}_{name}.qmd").write_text(text + "\n".join(lines), "utf-8")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Solution', 'Alternation']
 
-# %% ../../nbs/arm/04_algorithm.ipynb #d657f607
+# %% ../../nbs/arm/04_algorithm.ipynb #5a48123d
 from dataclasses import dataclass
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['reference_alpha_step', 'Machine', 'Deformed', 'solve_machine', 'deform', 'ProjectorDeformation']
 
-# %% ../../nbs/arm/03_alpha_step.ipynb #f36b56be
+# %% ../../nbs/arm/03_alpha_step.ipynb #3dc20f59
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple

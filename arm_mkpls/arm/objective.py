@@ -6,7 +6,7 @@
 __all__ = ['label_signs', 'class_scores', 'laplacian', 'roughness', 'graph_basis', 'unexplained', 'normalised_labels',
            'label_misfit', 'objective']
 
-# %% ../../nbs/arm/01_objective.ipynb #85659d8e
+# %% ../../nbs/arm/01_objective.ipynb #63c54e05
 import numpy as np
 
 from ..compute.blocks import Array

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['disagreement', 'OmegaStep']
 
-# %% ../../nbs/arm/02_omega_step.ipynb #adacfe3b
+# %% ../../nbs/arm/02_omega_step.ipynb #9c638135
 import numpy as np
 from scipy.spatial.distance import cdist
 

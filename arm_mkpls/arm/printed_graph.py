@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['convexity_threshold', 'printed_history']
 
-# %% ../../nbs/arm/05_printed_graph.ipynb #b76f56f3
+# %% ../../nbs/arm/05_printed_graph.ipynb #ea9216f1
 import numpy as np
 
 from .alpha_step import deform, solve_machine

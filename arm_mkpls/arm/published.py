@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PAPER_GRID', 'SEARCH_ROWS', 'ARM']
 
-# %% ../../nbs/arm/06_published.ipynb #380dca6e
+# %% ../../nbs/arm/06_published.ipynb #0dd850db
 from dataclasses import dataclass
 from functools import partial
 from typing import Any

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Setup', 'weight_grid', 'choose_weights', 'check_solution', 'warn_if_unconverged', 'Solved', 'solve', 'AlgorithmMixin']
 
-# %% ../../nbs/arm/07_solving.ipynb #8dbfcc8a
+# %% ../../nbs/arm/07_solving.ipynb #1c15eebf
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass

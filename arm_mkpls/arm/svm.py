@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['solve_svm']
 
-# %% ../../nbs/arm/08_svm.ipynb #aeb1e766
+# %% ../../nbs/arm/08_svm.ipynb #6f4298f3
 import numpy as np
 from numba import njit
 

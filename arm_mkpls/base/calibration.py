@@ -6,7 +6,7 @@
 __all__ = ['Blocks', 'HeldOut', 'Predictor', 'probabilities', 'sharpness', 'PerView', 'mean_of_views', 'first_of_views',
            'refitted_scores', 'Calibrated']
 
-# %% ../../nbs/base/03_calibration.ipynb #034313e8
+# %% ../../nbs/base/03_calibration.ipynb #bfedbcd2
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeAlias

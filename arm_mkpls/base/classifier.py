@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ViewClassifier']
 
-# %% ../../nbs/base/04_classifier.ipynb #9c4d6cb5
+# %% ../../nbs/base/04_classifier.ipynb #c68b96da
 from dataclasses import dataclass
 from typing import Any, Self
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ViewEstimator', 'PublishedMixin']
 
-# %% ../../nbs/base/02_estimator.ipynb #6cc40040
+# %% ../../nbs/base/02_estimator.ipynb #ec9eab8f
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['fitting', 'release', 'Versioned']
 
-# %% ../../nbs/base/01_fitting.ipynb #2c5cfc2c
+# %% ../../nbs/base/01_fitting.ipynb #52bb2a8e
 import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager

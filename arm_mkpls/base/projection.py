@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ViewMap', 'ProjectionMixin']
 
-# %% ../../nbs/base/05_projection.ipynb #614bc0cb
+# %% ../../nbs/base/05_projection.ipynb #910996b7
 from collections.abc import Callable
 from copy import copy
 from typing import Any, NamedTuple

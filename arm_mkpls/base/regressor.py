@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NumberPredictor', 'ByTarget', 'ViewRegressor']
 
-# %% ../../nbs/base/07_regressor.ipynb #aef5ab6e
+# %% ../../nbs/base/07_regressor.ipynb #74657bec
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, Self

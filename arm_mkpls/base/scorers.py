@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ClassScorer']
 
-# %% ../../nbs/base/06_scorers.ipynb #8a473d5e
+# %% ../../nbs/base/06_scorers.ipynb #dfdc4e37
 from typing import Any
 
 import numpy as np

@@ -7,7 +7,7 @@ __all__ = ['LabelledOnly', 'LabelledOnlyRegressor', 'PseudoLabels', 'PseudoLabel
            'LDA', 'LPP', 'CSFS', 'SVM', 'LapSVM', 'CoRegularization', 'CoTraining', 'CoTRADE', 'KCCA', 'LinearCCA',
            'CM', 'SM', 'SCM', 'OM']
 
-# %% ../../nbs/baselines/00_index.ipynb #6010f4cb
+# %% ../../nbs/baselines/00_index.ipynb #2d392a4c
 from .correlation import CM, KCCA, OM, SCM, SM, LinearCCA  # noqa: F401
 from .cotraining import CoTRADE, CoTraining  # noqa: F401
 from .labelled_only import LabelledOnly  # noqa: F401

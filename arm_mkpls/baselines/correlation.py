@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['KCCA', 'CM', 'LinearCCA', 'SM', 'SCM', 'OM']
 
-# %% ../../nbs/baselines/06_correlation.ipynb #b9da6c98
+# %% ../../nbs/baselines/06_correlation.ipynb #302fd025
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CoTraining', 'cut_edge_confidence', 'trusted', 'CoTRADE']
 
-# %% ../../nbs/baselines/05_cotraining.ipynb #7059f94b
+# %% ../../nbs/baselines/05_cotraining.ipynb #439fd62a
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial

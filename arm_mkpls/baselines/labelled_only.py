@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LabelledOnly']
 
-# %% ../../nbs/baselines/02_labelled_only.ipynb #939ccf43
+# %% ../../nbs/baselines/02_labelled_only.ipynb #6d0830a6
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise, starmap

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SVM', 'LapSVM', 'CoRegularization']
 
-# %% ../../nbs/baselines/04_machines.ipynb #ab064322
+# %% ../../nbs/baselines/04_machines.ipynb #58433c29
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache

@@ -7,7 +7,7 @@ __all__ = ['N_ESTIMATORS', 'word_classifiers', 'forests', 'are_word_counts', 'cl
            'search_classes', 'search_numbers', 'Searched', 'search_views', 'PseudoLabelsClassifier',
            'PseudoLabelsRegressor', 'LabelledOnlyRegressor', 'PseudoLabels']
 
-# %% ../../nbs/baselines/07_pseudo_labels.ipynb #11c50162
+# %% ../../nbs/baselines/07_pseudo_labels.ipynb #d023531b
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ProjectAndVote', 'PCA', 'LDA', 'neighbour_weights', 'locality_axes', 'LPP', 'sparse_weights', 'CSFS']
 
-# %% ../../nbs/baselines/03_reduction.ipynb #530665d9
+# %% ../../nbs/baselines/03_reduction.ipynb #03b5f265
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any

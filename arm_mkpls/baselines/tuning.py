@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SingleView', 'has_spread', 'principal_coordinates']
 
-# %% ../../nbs/baselines/01_tuning.ipynb #89031ec7
+# %% ../../nbs/baselines/01_tuning.ipynb #89ea4953
 import warnings
 from collections.abc import Callable
 from functools import partial

@@ -6,7 +6,7 @@
 __all__ = ['Array', 'Matrix', 'BLOCK_SIZE', 'is_lazy', 'dense', 'is_sparse', 'as_float', 'blas', 'n_threads', 'one_thread',
            'in_threads', 'add_records', 'map_rows', 'sum_rows', 'free_memory', 'require_memory']
 
-# %% ../../nbs/compute/01_blocks.ipynb #edd04299
+# %% ../../nbs/compute/01_blocks.ipynb #b9eb9c18
 import operator
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor

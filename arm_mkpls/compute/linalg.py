@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ridge_inverse', 'pivoted_root', 'centre_kernel', 'principal_axes', 'fix_signs', 'top_eigenpairs']
 
-# %% ../../nbs/compute/03_linalg.ipynb #ca11deaa
+# %% ../../nbs/compute/03_linalg.ipynb #5e7f004c
 from typing import Any
 
 import numpy as np

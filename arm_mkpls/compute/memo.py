@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Memo']
 
-# %% ../../nbs/compute/02_memo.ipynb #c0618119
+# %% ../../nbs/compute/02_memo.ipynb #d9951e74
 from collections.abc import Callable
 from typing import Any
 

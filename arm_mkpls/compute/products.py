@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['thin_product']
 
-# %% ../../nbs/compute/05_products.ipynb #aeb1e766
+# %% ../../nbs/compute/05_products.ipynb #6f4298f3
 import numpy as np
 from numba import njit
 

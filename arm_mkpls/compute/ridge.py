@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Ridge', 'LinearRidge']
 
-# %% ../../nbs/compute/04_ridge.ipynb #46e030a3
+# %% ../../nbs/compute/04_ridge.ipynb #848e77ac
 import numpy as np
 import scipy.sparse as sp
 

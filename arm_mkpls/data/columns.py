@@ -6,7 +6,7 @@
 __all__ = ['MOST_LEVELS', 'CYCLES', 'N_TOPICS', 'FEW_VALUES', 'as_series', 'as_text', 'Coder', 'NumberCoder', 'CategoryCoder',
            'DateCoder', 'TextCoder', 'fit_coder']
 
-# %% ../../nbs/data/05_columns.ipynb #02abae29
+# %% ../../nbs/data/05_columns.ipynb #cd6a3da6
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Protocol

@@ -6,7 +6,7 @@
 __all__ = ['Frame', 'Column', 'unwrap', 'column_labels', 'by_position', 'pick_columns', 'pick_rows', 'is_number_type',
            'holds_numbers', 'as_matrix', 'numeric_part', 'as_values']
 
-# %% ../../nbs/data/01_containers.ipynb #8b138a24
+# %% ../../nbs/data/01_containers.ipynb #271b6edd
 from decimal import Decimal
 from numbers import Real
 from typing import Any

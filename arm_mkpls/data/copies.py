@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CHANCE', 'SAMPLE_CELLS', 'DEFAULT_READING', 'equal_rows', 'find_copies', 'linked']
 
-# %% ../../nbs/data/08_copies.ipynb #f5d4484f
+# %% ../../nbs/data/08_copies.ipynb #05767e4e
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SAMPLE_CELLS_TO_FIT', 'COINCIDENCES', 'ViewEncoder', 'RawLayout']
 
-# %% ../../nbs/data/06_encoders.ipynb #626a6f09
+# %% ../../nbs/data/06_encoders.ipynb #6fb475be
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise

@@ -6,7 +6,7 @@
 __all__ = ['read_groups', 'with_copies', 'deal', 'SemiSupervisedKFold', 'Folds', 'make_folds', 'out_of_fold', 'scattered',
            'view_accuracy', 'n_right', 'best_held_out']
 
-# %% ../../nbs/data/12_folds.ipynb #1f02f984
+# %% ../../nbs/data/12_folds.ipynb #2f210028
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral

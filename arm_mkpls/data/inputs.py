@@ -6,7 +6,7 @@
 __all__ = ['LARGEST', 'present_rows', 'finite', 'align_rows', 'rows_of', 'read_weights', 'locate', 'named_labels',
            'record_columns', 'check_input_features']
 
-# %% ../../nbs/data/02_inputs.ipynb #2a1b1dc8
+# %% ../../nbs/data/02_inputs.ipynb #4528f814
 import warnings
 from collections.abc import Sequence
 from typing import Any

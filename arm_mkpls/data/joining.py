@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Views', 'ViewNames', 'join_views']
 
-# %% ../../nbs/data/14_joining.ipynb #ac3596c5
+# %% ../../nbs/data/14_joining.ipynb #6a80d9cc
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 

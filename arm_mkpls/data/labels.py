@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Labels', 'one_hot', 'is_marker', 'read_labels', 'require_classes', 'recode']
 
-# %% ../../nbs/data/07_labels.ipynb #119bf8d0
+# %% ../../nbs/data/07_labels.ipynb #01243457
 from dataclasses import dataclass
 from typing import Any
 

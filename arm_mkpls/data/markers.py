@@ -6,7 +6,7 @@
 __all__ = ['MINGLED', 'SUSPECT_TEXT', 'SUSPECT_NUMBERS', 'SURE', 'APART', 'Gap', 'mixture_gap', 'mingling', 'keeps_apart',
            'refuse_measurement', 'is_auto', 'resolve_labels']
 
-# %% ../../nbs/data/10_markers.ipynb #71c950be
+# %% ../../nbs/data/10_markers.ipynb #42d8051c
 from numbers import Integral
 from typing import Any, NamedTuple
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['WILD', 'read_targets', 'tamed', 'read_numbers', 'require_numbers', 'holds_measurements', 'as_labels']
 
-# %% ../../nbs/data/11_numbers.ipynb #f9caa661
+# %% ../../nbs/data/11_numbers.ipynb #b35248aa
 from typing import Any
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['as_grid', 'check_counts', 'parameter_grid']
 
-# %% ../../nbs/data/03_parameters.ipynb #c00e7218
+# %% ../../nbs/data/03_parameters.ipynb #7f88e584
 from itertools import product
 from numbers import Integral
 from typing import Any

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['REACH', 'JUMP', 'FEWEST', 'out_of_reach']
 
-# %% ../../nbs/data/09_reach.ipynb #f5d6dade
+# %% ../../nbs/data/09_reach.ipynb #e056f5ba
 import numpy as np
 
 from ..compute.blocks import Array, Matrix, dense, is_sparse, map_rows

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['IN_MEMORY', 'Training', 'prepare']
 
-# %% ../../nbs/data/13_training.ipynb #582502b2
+# %% ../../nbs/data/13_training.ipynb #620d3c2f
 from dataclasses import dataclass, replace
 from typing import Any
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Table', 'Layout', 'having', 'side_by_side', 'patterns']
 
-# %% ../../nbs/data/04_views.ipynb #1411c87a
+# %% ../../nbs/data/04_views.ipynb #51398435
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -8,7 +8,7 @@ __all__ = ['CLASS_TABLES', 'NUMBER_TABLES', 'load_table', 'make_hillside', 'make
            'load_msrc', 'load_nutrimouse', 'load_pascal', 'load_pie', 'load_suite', 'load_tecator',
            'load_three_sources', 'load_webkb', 'load_wikipedia', 'people_or_not', 'sources']
 
-# %% ../../nbs/datasets/00_index.ipynb #978f1dca
+# %% ../../nbs/datasets/00_index.ipynb #ec9cb66b
 from .examples import make_hillside, make_two_views  # noqa: F401
 from arm_mkpls.datasets.loaders import (  # noqa: F401
     Dataset,

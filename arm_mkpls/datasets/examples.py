@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['make_two_views', 'make_hillside']
 
-# %% ../../nbs/datasets/05_examples.ipynb #5b085d32
+# %% ../../nbs/datasets/05_examples.ipynb #017952c7
 from typing import Any
 
 import numpy as np

@@ -7,7 +7,7 @@ __all__ = ['UNIVERSITIES', 'sources', 'fetch', 'Dataset', 'load_mat', 'load_wiki
            'load_three_sources', 'load_msrc', 'load_landuse', 'load_aloi', 'load_pie', 'load_gait', 'load_biometric',
            'load_pascal', 'load_mfeat', 'load_nutrimouse', 'load_tecator', 'people_or_not', 'load_suite']
 
-# %% ../../nbs/datasets/01_loaders.ipynb #2ef68d10
+# %% ../../nbs/datasets/01_loaders.ipynb #a0e01d6d
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass

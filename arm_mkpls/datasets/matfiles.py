@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NARROW', 'MatFile', 'read_views']
 
-# %% ../../nbs/datasets/04_matfiles.ipynb #60672e95
+# %% ../../nbs/datasets/04_matfiles.ipynb #3de887aa
 import re
 from collections import Counter
 from itertools import combinations

@@ -6,7 +6,7 @@
 __all__ = ['base_name', 'is_whole', 'is_bookkeeping', 'is_indicator', 'decode_labels', 'same_grouping', 'could_be_labels',
            'find_labels']
 
-# %% ../../nbs/datasets/03_matlabels.ipynb #2b1d7509
+# %% ../../nbs/datasets/03_matlabels.ipynb #f24d34b6
 import re
 
 import numpy as np

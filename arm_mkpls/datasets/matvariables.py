@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_VIEWS', 'read_variables', 'describe', 'part_of', 'join_parts']
 
-# %% ../../nbs/datasets/02_matvariables.ipynb #7448b8d1
+# %% ../../nbs/datasets/02_matvariables.ipynb #4e2415cd
 import re
 import statistics
 import struct

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CLASS_TABLES', 'NUMBER_TABLES', 'load_table']
 
-# %% ../../nbs/datasets/06_tables.ipynb #3aadb2f4
+# %% ../../nbs/datasets/06_tables.ipynb #b5d345ce
 import re
 from typing import Any, NamedTuple
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SHAPE_LEAF', 'GainShape', 'NumberGain']
 
-# %% ../../nbs/decisions/02_number_triage.ipynb #17f4f5a7
+# %% ../../nbs/decisions/02_number_triage.ipynb #1f4a6286
 from typing import Any
 
 import numpy as np

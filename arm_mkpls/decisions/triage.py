@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LIKE_RISK', 'TRUSTED_ERRORS', 'expected_gain', 'rows_within', 'accuracy_curve', 'views_in_hand', 'TriageMixin']
 
-# %% ../../nbs/decisions/01_triage.ipynb #598ec511
+# %% ../../nbs/decisions/01_triage.ipynb #6f129ca4
 from collections.abc import Callable
 from functools import partial
 from numbers import Integral, Real

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ALGORITHM_ROWS', 'ARM']
 
-# %% ../../nbs/distill/20_arm.ipynb #57362897
+# %% ../../nbs/distill/20_arm.ipynb #147c896d
 from dataclasses import dataclass
 from typing import Any
 

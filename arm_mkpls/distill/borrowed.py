@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RefittingLearner', 'seeded', 'BorrowedLearner']
 
-# %% ../../nbs/distill/12_borrowed.ipynb #dce56333
+# %% ../../nbs/distill/12_borrowed.ipynb #40e5c1ac
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any

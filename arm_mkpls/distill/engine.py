@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Distillation', 'distil', 'DistillingMixin']
 
-# %% ../../nbs/distill/18_engine.ipynb #be2a0f25
+# %% ../../nbs/distill/18_engine.ipynb #f6f4ce14
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['hat_root', 'canonical_variates', 'shared_factors', 'factor_students']
 
-# %% ../../nbs/distill/19_factors.ipynb #783c60a2
+# %% ../../nbs/distill/19_factors.ipynb #656dea89
 from dataclasses import replace
 from functools import partial
 from itertools import combinations

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Learner', 'silent', 'KernelLearner']
 
-# %% ../../nbs/distill/11_learners.ipynb #8df4b9a3
+# %% ../../nbs/distill/11_learners.ipynb #96e35363
 from collections.abc import Callable
 from typing import Any, Protocol
 

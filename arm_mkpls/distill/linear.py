@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PRIOR_ROWS', 'ERROR_POWER', 'RUNAWAY', 'blend_weights', 'calm', 'LinearStack']
 
-# %% ../../nbs/distill/07_linear.ipynb #75c55e7e
+# %% ../../nbs/distill/07_linear.ipynb #127723a8
 from collections.abc import Sequence
 
 import numpy as np

@@ -6,7 +6,7 @@
 __all__ = ['FIRST_TRUST', 'MERIT_ROWS', 'MERIT_POWER', 'WEIGHT_PENALTY', 'DIFFERENCE_PENALTY', 'OFFSET_PENALTY', 'MIXING_PENALTY',
            'starting_weights', 'LogisticStack']
 
-# %% ../../nbs/distill/04_logistic.ipynb #a1230646
+# %% ../../nbs/distill/04_logistic.ipynb #927a05bc
 from collections.abc import Sequence
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MKOM']
 
-# %% ../../nbs/distill/22_mkom.ipynb #757c9942
+# %% ../../nbs/distill/22_mkom.ipynb #4dccee40
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

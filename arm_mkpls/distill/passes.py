@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Passes']
 
-# %% ../../nbs/distill/02_passes.ipynb #8bea5f22
+# %% ../../nbs/distill/02_passes.ipynb #9604a89f
 import numpy as np
 
 from ..compute.blocks import Array

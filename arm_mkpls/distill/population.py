@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['EM_STEPS', 'SURPRISE', 'BALANCING_STEPS', 'likeliest_shares', 'chance_of_shift', 'unlabeled_shares', 'rebalance']
 
-# %% ../../nbs/distill/05_population.ipynb #e9d100b0
+# %% ../../nbs/distill/05_population.ipynb #210b2c53
 import numpy as np
 from scipy.special import expit
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Student', 'Distilled']
 
-# %% ../../nbs/distill/10_predictor.ipynb #fb764e8c
+# %% ../../nbs/distill/10_predictor.ipynb #e0fbafaa
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TINY', 'Questions', 'Classes', 'Tags']
 
-# %% ../../nbs/distill/03_questions.ipynb #ca5822a8
+# %% ../../nbs/distill/03_questions.ipynb #b5b18213
 import numpy as np
 from scipy.special import expit, logit, softmax
 

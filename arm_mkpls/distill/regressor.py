@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ARMRegressor']
 
-# %% ../../nbs/distill/21_regressor.ipynb #0eb096a3
+# %% ../../nbs/distill/21_regressor.ipynb #77bd8db7
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LIKENESS', 'RELEVANCE_STEPS', 'RELEVANCE_ROWS', 'relevance_loss', 'learn_relevance', 'matern', 'RelevanceLearner']
 
-# %% ../../nbs/distill/14_relevance.ipynb #6c1f76b4
+# %% ../../nbs/distill/14_relevance.ipynb #535c1325
 from functools import partial
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FEWEST_COMPLETE', 'FEW_OUTPUTS', 'BUILT_IN', 'KernelSettings', 'Place', 'places', 'Kind', 'make_learners']
 
-# %% ../../nbs/distill/17_roster.ipynb #6658b9dd
+# %% ../../nbs/distill/17_roster.ipynb #cf62f7c7
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 

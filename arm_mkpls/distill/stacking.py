@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Source', 'Stacker']
 
-# %% ../../nbs/distill/09_stacking.ipynb #80af0e4b
+# %% ../../nbs/distill/09_stacking.ipynb #619a58d9
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['class_support', 'updated']
 
-# %% ../../nbs/distill/06_support.ipynb #78572ca9
+# %% ../../nbs/distill/06_support.ipynb #8e064eee
 import numpy as np
 from scipy.special import bdtr
 

@@ -6,7 +6,7 @@
 __all__ = ['WORKING_ROWS', 'LABELLED_SHARE', 'SECOND_SWEEP', 'Labeller', 'matrices_held', 'working_rows', 'OnLandmarks',
            'BlockSums', 'landmark_students']
 
-# %% ../../nbs/distill/16_sweeps.ipynb #0202214f
+# %% ../../nbs/distill/16_sweeps.ipynb #fc580d67
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stack', 'N_BANDS', 'HALF_TRUST', 'Target', 'Categories', 'Numbers', 'target_of']
 
-# %% ../../nbs/distill/08_targets.ipynb #ffcd9f89
+# %% ../../nbs/distill/08_targets.ipynb #3ead53d5
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeAlias
 

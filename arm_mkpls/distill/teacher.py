@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['N_ROUNDS', 'Lesson', 'Teacher']
 
-# %% ../../nbs/distill/15_teacher.ipynb #9dcfd4ac
+# %% ../../nbs/distill/15_teacher.ipynb #57ee2ace
 from collections.abc import Sequence
 from typing import NamedTuple
 

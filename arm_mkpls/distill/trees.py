@@ -6,7 +6,7 @@
 __all__ = ['N_TREES', 'SOFT_LEAF', 'BOOSTING_STEPS', 'BOOSTING_RATE', 'SinglePrecision', 'TreeSum', 'ForestLearner',
            'BoostingLearner']
 
-# %% ../../nbs/distill/13_trees.ipynb #59ca9693
+# %% ../../nbs/distill/13_trees.ipynb #e3b774b2
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['chi2_kernel', 'intersection_kernel']
 
-# %% ../../nbs/kernels/00_index.ipynb #16b80174
+# %% ../../nbs/kernels/00_index.ipynb #7819edb3
 from arm_mkpls.kernels.functions import (  # noqa: F401
     chi2_kernel,
     intersection_kernel,

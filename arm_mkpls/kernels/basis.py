@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Term', 'mix', 'Basis', 'Chain', 'Expansion', 'natural_gamma', 'plain_basis']
 
-# %% ../../nbs/kernels/04_basis.ipynb #4564dd5d
+# %% ../../nbs/kernels/04_basis.ipynb #a8b8ff48
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SHAPES', 'RANK_SHAPES', 'SPECTRAL_SHAPES', 'WIDEST_TABLE', 'candidates', 'evidence_weights', 'learn_kernel']
 
-# %% ../../nbs/kernels/07_evidence.ipynb #d5104c3b
+# %% ../../nbs/kernels/07_evidence.ipynb #d4cbfda6
 from typing import Any
 
 import numpy as np

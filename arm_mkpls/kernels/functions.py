@@ -6,7 +6,7 @@
 __all__ = ['KernelSpec', 'NAMES', 'HISTOGRAM_NAMES', 'TILE', 'squared_norms', 'Pairs', 'weighted_sum', 'Kernel', 'symmetric',
            'by_blocks', 'intersection_kernel', 'chi2_kernel', 'kernel_variance']
 
-# %% ../../nbs/kernels/01_functions.ipynb #c5b36927
+# %% ../../nbs/kernels/01_functions.ipynb #29aa3029
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['intersections', 'city_block_distances', 'chi2_distances']
 
-# %% ../../nbs/kernels/02_histograms.ipynb #a4b4a50a
+# %% ../../nbs/kernels/02_histograms.ipynb #441b18a4
 import numpy as np
 import scipy.sparse as sp
 from numba import njit

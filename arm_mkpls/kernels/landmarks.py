@@ -6,7 +6,7 @@
 __all__ = ['MEMORY_BUDGET', 'AUTO_LANDMARKS', 'NO_SUMS', 'exact_rows', 'resolve_landmarks', 'draw', 'Sums', 'Landmarks',
            'Condensed']
 
-# %% ../../nbs/kernels/05_landmarks.ipynb #d58aa0fb
+# %% ../../nbs/kernels/05_landmarks.ipynb #c39c4278
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NamedTuple

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['nearest', 'neighbour_votes', 'neighbour_graph', 'normalised_laplacian', 'Voters']
 
-# %% ../../nbs/kernels/06_neighbours.ipynb #7eb62758
+# %% ../../nbs/kernels/06_neighbours.ipynb #d06afc5d
 import numpy as np
 from scipy.spatial.distance import cdist
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['N_KNOTS', 'FEWEST_CHANNELS', 'SMOOTH', 'Ranks', 'is_spectrum', 'Derivative', 'spectral_treatments']
 
-# %% ../../nbs/kernels/09_pretreatments.ipynb #912b3b55
+# %% ../../nbs/kernels/09_pretreatments.ipynb #d221984d
 import numpy as np
 from scipy.signal import savgol_filter
 

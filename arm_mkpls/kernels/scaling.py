@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['DENSE_SCALINGS', 'SPARSE_SCALINGS', 'scalings_for', 'Scaler', 'fixed_scaler', 'Fences', 'outlier_fences']
 
-# %% ../../nbs/kernels/03_scaling.ipynb #6e30cea8
+# %% ../../nbs/kernels/03_scaling.ipynb #39fadd71
 from typing import NamedTuple
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ViewKernel', 'labelled_accuracy', 'best_view']
 
-# %% ../../nbs/kernels/08_view_kernel.ipynb #d5942984
+# %% ../../nbs/kernels/08_view_kernel.ipynb #9f7fad37
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MARGIN', 'Trend', 'typical_rows', 'Bounded']
 
-# %% ../../nbs/mkpls/13_bounds.ipynb #b1b5423c
+# %% ../../nbs/mkpls/13_bounds.ipynb #667cf8db
 from collections.abc import Callable
 
 import numpy as np

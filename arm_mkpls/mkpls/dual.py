@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['dual_coefficients']
 
-# %% ../../nbs/mkpls/02_dual.ipynb #e702969c
+# %% ../../nbs/mkpls/02_dual.ipynb #2805a061
 import numpy as np
 
 from ..compute.blocks import Array

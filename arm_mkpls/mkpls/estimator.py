@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['POLY_WEIGHTS', 'SIGMAS', 'MKPLS']
 
-# %% ../../nbs/mkpls/06_estimator.ipynb #7cb7ffbc
+# %% ../../nbs/mkpls/06_estimator.ipynb #eed064c1
 from dataclasses import dataclass
 from typing import Any
 

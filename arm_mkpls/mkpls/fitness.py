@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SEARCH_ROWS', 'Fitness']
 
-# %% ../../nbs/mkpls/05_fitness.ipynb #b15e5a4d
+# %% ../../nbs/mkpls/05_fitness.ipynb #f8fe5651
 from typing import Any
 
 from ..compute.blocks import Matrix

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['KernelPLS']
 
-# %% ../../nbs/mkpls/10_kernel_pls.ipynb #f06d1a2e
+# %% ../../nbs/mkpls/10_kernel_pls.ipynb #bf67aec6
 from dataclasses import dataclass, replace
 from typing import Any
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['kernel_mix']
 
-# %% ../../nbs/mkpls/04_mix.ipynb #ab75cef6
+# %% ../../nbs/mkpls/04_mix.ipynb #8f9ca6d6
 from typing import Any
 
 from ..kernels.basis import Term

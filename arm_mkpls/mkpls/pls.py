@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['residual', 'pls_scores', 'inner_relation', 'pls_coefficients']
 
-# %% ../../nbs/mkpls/01_pls.ipynb #e702969c
+# %% ../../nbs/mkpls/01_pls.ipynb #2805a061
 import numpy as np
 
 from ..compute.blocks import Array

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MKOM']
 
-# %% ../../nbs/mkpls/09_published.ipynb #1349dd15
+# %% ../../nbs/mkpls/09_published.ipynb #9a45eb1e
 from dataclasses import dataclass
 from typing import Any
 

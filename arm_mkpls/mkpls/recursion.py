@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['WIDE', 'Recursion', 'Components', 'kernel_pls', 'held_out_errors']
 
-# %% ../../nbs/mkpls/03_recursion.ipynb #12eb5543
+# %% ../../nbs/mkpls/03_recursion.ipynb #073c6c7d
 from dataclasses import dataclass
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['KernelRegressor']
 
-# %% ../../nbs/mkpls/12_regressor.ipynb #0a2acea2
+# %% ../../nbs/mkpls/12_regressor.ipynb #a830b9b6
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LOGISTIC_ROWS', 'Posteriors', 'SemanticMatcher']
 
-# %% ../../nbs/mkpls/08_semantics.ipynb #e6d40828
+# %% ../../nbs/mkpls/08_semantics.ipynb #32bec75f
 from dataclasses import dataclass
 from functools import partial
 from typing import Any

@@ -7,7 +7,7 @@ __all__ = ['BY_CHANCE', 'read_block', 'Moments', 'common_units', 'Regression', '
            'rmse', 'best_count', 'counts_by_target', 'fit_components', 'solve_exactly', 'FoldErrors',
            'solve_on_landmarks']
 
-# %% ../../nbs/mkpls/11_solvers.ipynb #95b4d99a
+# %% ../../nbs/mkpls/11_solvers.ipynb #f4874654
 import operator
 from dataclasses import dataclass, replace
 from functools import reduce

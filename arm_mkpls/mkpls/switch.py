@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Translation', 'Translators', 'TranslationMixin']
 
-# %% ../../nbs/mkpls/07_switch.ipynb #2b73eb3d
+# %% ../../nbs/mkpls/07_switch.ipynb #fedae396
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['mean_average_precision', 'precision_recall_curve', 'recall_at_k']
 
-# %% ../../nbs/retrieval/00_index.ipynb #0c8576ce
+# %% ../../nbs/retrieval/00_index.ipynb #4cef30ba
 from arm_mkpls.retrieval.metrics import (  # noqa: F401
     mean_average_precision,
     precision_recall_curve,

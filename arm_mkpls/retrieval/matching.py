@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['METRICS', 'normalised', 'ClassAxes', 'MeanOfMaps', 'Space', 'check_metric', 'Index', 'SearchMixin']
 
-# %% ../../nbs/retrieval/03_matching.ipynb #97c745dd
+# %% ../../nbs/retrieval/03_matching.ipynb #ea443aca
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -87,7 +87,7 @@ def check_metric(metric: str) -> None:
     if metric not in METRICS:
         raise ValueError(f"metric must be one of {METRICS}, not {metric!r}.")
 
-# %% ../../nbs/retrieval/03_matching.ipynb #dda46c13
+# %% ../../nbs/retrieval/03_matching.ipynb #547c0d8f
 class Index(Versioned):
     """A gallery, ready for search. `MKOM.index` makes one. It pickles, and outlives a refit.
 
@@ -107,7 +107,24 @@ class Index(Versioned):
         return len(self.boxes.rows)
 
     def search(self, queries: Any, view: ViewNames = None, k: int = 10) -> tuple[Array, Array]:
-        "The `k` best scores of each query, falling, and their gallery positions: two (n_queries, k) arrays."
+        """Find each query's closest gallery items.
+
+        Parameters
+        ----------
+        queries : table of shape (n_queries, n_columns)
+            The whole table, or just the columns of the one view named.
+        view : str or list of str, optional
+            The queries' views. By default the model's `predict_view`, or else all.
+        k : int, default 10
+            At most the gallery's size is used.
+
+        Returns
+        -------
+        scores : array of shape (n_queries, k)
+            Falling along each row.
+        positions : array of shape (n_queries, k)
+            Rows of the gallery.
+        """
         return self.boxes.search(
             self.space.vectors(queries, self.query_view if view is None else view), k
         )
@@ -153,6 +170,20 @@ class SearchMixin:
         return left @ right.T
 
     def index(self, gallery: Any, view: ViewNames = None, labels: Any = None) -> Index:
-        "Embed a gallery once, for any number of searches. `labels` may be partial."
+        """Embed a gallery once, for any number of searches.
+
+        Parameters
+        ----------
+        gallery : table of shape (n_gallery, n_columns)
+            The whole table, or just the columns of the one view named.
+        view : str or list of str, optional
+            The gallery's views. By default `predict_view`, or else all.
+        labels : array of shape (n_gallery,), optional
+            Labels that are known, which replace the guesses. They may be partial.
+
+        Returns
+        -------
+        Index
+        """
         vectors = self._vectors(gallery, view, labels)
         return Index(self.space_, vectors, self.predict_view)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['mean_average_precision', 'precision_recall_curve', 'recall_at_k']
 
-# %% ../../nbs/retrieval/01_metrics.ipynb #b9b6c3e3
+# %% ../../nbs/retrieval/01_metrics.ipynb #fc1f270d
 from collections.abc import Iterator
 from numbers import Integral
 from typing import Any

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Readout']
 
-# %% ../../nbs/retrieval/04_readout.ipynb #978535c2
+# %% ../../nbs/retrieval/04_readout.ipynb #e63247c2
 from collections.abc import Sequence
 from typing import Any
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['InnerProductSearch']
 
-# %% ../../nbs/retrieval/02_top_k.ipynb #43e623e6
+# %% ../../nbs/retrieval/02_top_k.ipynb #95737401
 from numbers import Integral
 
 import numpy as np
