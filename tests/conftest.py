@@ -33,5 +33,4 @@ def few_trees():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pseudo_labels, "N_ESTIMATORS", 3)
         patch.setattr(trees, "N_TREES", 10)
-        patch.setattr(trees, "BOOSTING_STEPS", 5)
         yield

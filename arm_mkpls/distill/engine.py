@@ -101,7 +101,7 @@ def distil(
     }
     return Distillation(predictor, teacher.view_scores(), kernels, sample, n_landmarks)
 
-# %% ../../nbs/distill/18_engine.ipynb #004e654e
+# %% ../../nbs/distill/18_engine.ipynb #0f2e15a9
 @dataclass(repr=False, eq=False, kw_only=True)
 class DistillingMixin:
     """Mixin of the estimators of multi-view distillation.
@@ -110,7 +110,7 @@ class DistillingMixin:
     ----------
     learners : "auto" or list, default "auto"
         The models that teach and are taught, on each view and on all side by side: "kernel", "trees",
-        "boosting", "relevance", or any scikit-learn classifier or regressor. Several are stacked. "auto"
+        "relevance", or any scikit-learn classifier or regressor. Several are stacked. "auto"
         takes each built-in one where it can help.
     scaling : str, default "auto"
         The name of the kernels' scaling, "none", or "auto" to learn it for each view.
