@@ -15,7 +15,7 @@ test: lint
 
 test-oldest:
 	$(PYTHON) -m venv .venv-oldest
-	.venv-oldest/bin/pip install -q -e '.[test]' $$($(PYTHON) tools/oldest.py)
+	.venv-oldest/bin/pip install -q -e '.[test]' $$($(PYTHON) tools/oldest.py) 'pyarrow<18'  # newer ones need NumPy 2
 	$(call PYTEST,.venv-oldest/bin) --ignore tests/test_install.py
 
 lint: .venv/dev

@@ -101,7 +101,7 @@ def test_whole_labels_with_nulls_stay_whole(hold):
 
 
 def test_sparse_frames_stay_sparse():
-    words = sp.random(2000, 5000, 0.002, "csr", random_state=0)
+    words = sp.random(10_000, 1000, 0.002, "csr", random_state=0)
     frame = pd.DataFrame(
         {i: pd.arrays.SparseArray(c, fill_value=0) for i, c in enumerate(words.T.toarray())}
     )
@@ -109,7 +109,7 @@ def test_sparse_frames_stay_sparse():
     table = join_views(words=frame)[0]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert not (table != words).nnz and peak < 8 * 2000 * 5000 / 10
+    assert not (table != words).nnz and peak < 8 * 10_000 * 1000 / 10
 
 
 def test_whole_numbers_as_names_of_columns():
