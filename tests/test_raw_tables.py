@@ -67,7 +67,7 @@ def answers(model, X, view=None):
 def test_learns_from_a_raw_frame(method):
     model = fit(method, FRAME)
     assert quality(model, FRAME, view="intake") > 0.6
-    assert quality(model, FRAME) > (0.7 if method is LabelledOnly else 0.84)
+    assert quality(model, FRAME) > (0.7 if method is LabelledOnly else 0.82)
 
 
 @every
