@@ -78,7 +78,8 @@ def test_units_and_offsets_of_standardised_columns(method, seed):
     (X, _, y), rng = blobs(seed=seed), np.random.default_rng(seed)
     moved = (X + 1e4 * rng.normal(size=9)) * 10 ** rng.uniform(-5, 5, 9)
     first, second = (
-        method(VIEWS, scaling="standard", random_state=0).fit(T, y) for T in (X, moved)
+        method(VIEWS, learners=["kernel"], scaling="standard", random_state=0).fit(T, y)
+        for T in (X, moved)
     )
     close(first.predict_proba(X), second.predict_proba(moved), 1e-3)
 
