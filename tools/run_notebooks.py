@@ -39,6 +39,7 @@ def run(notebook: Path, save: bool, environment: dict[str, str]) -> bool:
     """Run one notebook, print how it went, and return whether it passed."""
     command = [str(Path(sys.executable).with_name("nbdev-test")), str(notebook), *["--save"] * save]
     command += ["--ignore-fname", "nothing"]  # the benchmarks hide from a bare nbdev-test
+    command += ["--cell-timeout", "0"]  # TIME_LIMIT covers the whole notebook
     start = time.perf_counter()
     done = subprocess.run(
         command, env=os.environ | environment, capture_output=True, text=True, timeout=TIME_LIMIT
