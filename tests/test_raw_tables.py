@@ -67,7 +67,7 @@ def answers(model, X, view=None):
 def test_learns_from_a_raw_frame(method):
     model = fit(method, FRAME)
     assert quality(model, FRAME, view="intake") > 0.6
-    assert quality(model, FRAME) > (0.7 if method is LabelledOnly else 0.82)
+    assert quality(model, FRAME) > (0.7 if method is LabelledOnly else 0.84)
 
 
 @every
@@ -186,3 +186,11 @@ def test_scikit_learn_and_the_protocol():
     )
     assert list(results.method.unique()) == ["logistic", "labelled only", "pseudo-labels"]
     assert results.accuracy.min() > 0.5
+
+
+@pytest.mark.parametrize("kind", ["date", "day number"])
+def test_an_idle_date_with_labels_on_the_earliest_rows(kind):
+    dated = FRAME if kind == "date" else FRAME.assign(seen=FRAME.seen.dt.dayofyear)
+    undated = NAMED | {"intake": ["age", "ward", "smoker"]}
+    expected = quality(fit(ARMRegressor, FRAME, views=undated), FRAME)
+    assert quality(fit(ARMRegressor, dated), dated) > expected - 0.02

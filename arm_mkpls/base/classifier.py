@@ -25,7 +25,7 @@ from ..data.markers import refuse_measurement, resolve_labels
 from ..data.training import Training, prepare
 from ..data.views import Table
 
-# %% ../../nbs/base/04_classifier.ipynb #29ec3dfb
+# %% ../../nbs/base/04_classifier.ipynb #df692c52
 @dataclass(repr=False, eq=False, kw_only=True)
 class ViewClassifier(ClassifierMixin, ViewEstimator):
     """Base of the multi-view classifiers.
@@ -76,6 +76,7 @@ class ViewClassifier(ClassifierMixin, ViewEstimator):
             labels, self.unlabeled_ = self._read_labels(X, y, table)
             self.classes_, self.multilabel_ = labels.classes, labels.tags is not None
             groups, weights = read_groups(groups, X), read_weights(sample_weight, X)
+            table.hold_clocks(labels.known & (weights > 0))
             data = prepare(table, labels, self.cv, groups, self.random_state, weights)
             self.predictor_ = self._fit(data)
         return self

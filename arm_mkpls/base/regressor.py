@@ -27,7 +27,7 @@ from ..data.joining import ViewNames
 from ..data.numbers import as_labels, read_numbers, require_numbers
 from ..data.training import Training, prepare
 
-# %% ../../nbs/base/07_regressor.ipynb #26f3e73a
+# %% ../../nbs/base/07_regressor.ipynb #7aad535e
 class NumberPredictor(Protocol):
     "What a fitted regressor holds for each group of targets."
 
@@ -88,6 +88,7 @@ class ViewRegressor(RegressorMixin, ViewEstimator):
             groups, weights = read_groups(groups, X), read_weights(sample_weight, X)
             require_numbers(Y := np.where(weights[:, None] > 0, Y, np.nan))
             Y, rng = self._targets(Y), check_random_state(self.random_state)
+            table.hold_clocks(~np.isnan(Y).all(axis=1))
             kinds = equal_rows(np.isnan(Y).T)
             columns = [np.flatnonzero(kinds == kind) for kind in range(kinds.max() + 1)]
             sets = (

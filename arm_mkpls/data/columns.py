@@ -99,7 +99,7 @@ class CategoryCoder:
         codes = self.encoder.transform(text.fillna(" ").to_numpy(object)[:, None])
         return np.where(text.isna().to_numpy()[:, None], np.nan, codes)
 
-# %% ../../nbs/data/05_columns.ipynb #8e611846
+# %% ../../nbs/data/05_columns.ipynb #779c2674
 CYCLES = (365.2425, 7.0, 1.0)  # in days
 
 
@@ -120,15 +120,18 @@ class DateCoder:
 
     def __init__(self, column: pd.Series) -> None:
         days = _days(column.dropna())
-        self.range = np.nanmin(days), np.nanmax(days)
         self.cycles = np.array(
-            [n for n in CYCLES if np.ptp(self.range) > 2 * n and np.nanstd(days % n) > 1e-6]
+            [
+                n
+                for n in CYCLES
+                if np.nanmax(days) - np.nanmin(days) > 2 * n and np.nanstd(days % n) > 1e-6
+            ]
         )
 
     def __call__(self, column: pd.Series) -> Array:
         days = _days(column)[:, None]
         angles = 2 * np.pi * (days % self.cycles) / self.cycles
-        return np.hstack([np.clip(days, *self.range), np.cos(angles), np.sin(angles)])
+        return np.hstack([days, np.cos(angles), np.sin(angles)])
 
 # %% ../../nbs/data/05_columns.ipynb #1a4ef121
 N_TOPICS = 32  # a note among other columns should not outnumber them

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SAMPLE_CELLS_TO_FIT', 'COINCIDENCES', 'ViewEncoder', 'RawLayout']
 
-# %% ../../nbs/data/06_encoders.ipynb #6fb475be
+# %% ../../nbs/data/06_encoders.ipynb #693fcac9
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
@@ -16,13 +16,13 @@ import pandas as pd
 import scipy.sparse as sp
 
 from ..compute.blocks import Array, Matrix, dense, map_rows
-from .columns import Coder, NumberCoder, as_series, fit_coder
+from .columns import Coder, DateCoder, NumberCoder, as_series, fit_coder
 from .containers import Frame, by_position, is_number_type, unwrap
 from .inputs import LARGEST
 from .joining import ViewNames, Views
 from .views import Layout, Table
 
-# %% ../../nbs/data/06_encoders.ipynb #572a7bb1
+# %% ../../nbs/data/06_encoders.ipynb #21e83a9b
 SAMPLE_CELLS_TO_FIT = 2**22  # medians and spreads need no more
 COINCIDENCES = (
     10  # pairs of equal values that n measurements would show; none at all has odds of e⁻¹⁰
@@ -37,10 +37,16 @@ def _identifiers(X: Array) -> Array:
     return found & (not found.all())
 
 
+def _rising(X: Array) -> Array:
+    steps = np.diff(X, axis=0)
+    rising = (steps >= 0).all(axis=0) & ((steps > 0).sum(axis=0) >= 19)
+    return rising & (rising.sum() <= 2) & (X.shape[1] > 1)  # many rising columns are a sorted table
+
+
 class ViewEncoder:
     "The features of a view, fitted to its coded rows `X`. `n_levels` is 0 for each column of numbers."
 
-    def __init__(self, X: Array, n_levels: Array, mixed: bool) -> None:
+    def __init__(self, X: Array, n_levels: Array, dates: Array, mixed: bool) -> None:
         X, self.mixed = np.where(np.abs(X) < LARGEST, X, np.nan), mixed
         gaps, self.numbers = np.isnan(X), n_levels == 0
         self.fill = (
@@ -54,11 +60,11 @@ class ViewEncoder:
         )
         self.levels = {int(j): np.arange(n_levels[j]) for j in np.flatnonzero(n_levels)}
 
-        rising = (np.diff(X, axis=0) > 0).all(axis=0) & (len(X) >= 20) & (X.shape[1] > 1)
-        rising &= rising.sum() <= 2  # many rising columns are a sorted table
         idle = _identifiers(X) & self.numbers
-        self.held = np.flatnonzero(rising | idle)
-        self.low, self.high = (np.where(idle, self.fill, end)[self.held] for end in (X[0], X[-1]))
+        self.held = np.flatnonzero(idle | dates | _rising(X))
+        self.low, self.high = (
+            np.where(idle, self.fill, end)[self.held] for end in (-np.inf, np.inf)
+        )
 
         filled = self._filled(X)[:, self.numbers]
         spread = (
@@ -77,6 +83,11 @@ class ViewEncoder:
         "Whether it does more than fill gaps."
         return bool(self.mixed or len(self.flagged) or len(self.held))
 
+    def hold_clocks(self, X: Array) -> None:
+        "Hold each clock to its range among the coded rows `X`."
+        values = self._filled(X)[:, self.held]
+        self.low, self.high = values.min(axis=0), values.max(axis=0)
+
     def _filled(self, X: Array) -> Array:
         X = np.where(np.isnan(X), self.fill, X)
         X[:, self.held] = np.clip(X[:, self.held], self.low, self.high)
@@ -92,7 +103,7 @@ class ViewEncoder:
         levels = [X[:, [j]] == codes for j, codes in self.levels.items()]
         return np.hstack([numbers / self.spread, *levels, flags]) - self.centre
 
-# %% ../../nbs/data/06_encoders.ipynb #c9b5448d
+# %% ../../nbs/data/06_encoders.ipynb #1dfdf5fa
 def _as_frame(X: Any) -> Any:
     "`X`, unless it is an array that holds text: then a frame."
     loose = isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "OU"
@@ -137,18 +148,12 @@ class RawLayout(Layout):
             if len(has)
             else np.zeros((1, columns.shape[1]))
         )
-        coders = self.coders.get(name, [])
-        levels = {
-            label: coder.n_levels for label, coder in zip(self.view_labels.get(name, ()), coders)
-        }
-        n_levels = (
-            np.array([levels[label] for label in table.labels[name]])
-            if coders
-            else np.zeros(rows.shape[1], int)
-        )
-        return ViewEncoder(
-            rows, n_levels, not all(isinstance(coder, NumberCoder) for coder in coders)
-        )
+        coders = dict(zip(self.view_labels.get(name, ()), self.coders.get(name, ())))
+        labels = table.labels[name] if coders else list(range(rows.shape[1]))
+        kinds = [coders.get(label, NumberCoder()) for label in labels]
+        dates = [isinstance(kind, DateCoder) for kind in kinds] & ~pd.Index(labels).duplicated()
+        mixed = not all(isinstance(kind, NumberCoder) for kind in kinds)
+        return ViewEncoder(rows, np.array([kind.n_levels for kind in kinds]), dates, mixed)
 
     @staticmethod
     def _on(X: Any, position: int, func: Callable[[pd.Series], Any]) -> Any:

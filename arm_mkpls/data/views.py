@@ -20,7 +20,7 @@ from .containers import Column, Frame, as_matrix, column_labels, pick_columns, u
 from .inputs import locate, named_labels, present_rows
 from .joining import ViewNames, Views
 
-# %% ../../nbs/data/04_views.ipynb #9ba9cfbc
+# %% ../../nbs/data/04_views.ipynb #558064cd
 @dataclass
 class Table:
     "A matrix, and the columns of each view in it."
@@ -105,6 +105,13 @@ class Table:
                 f"View {name!r} holds text, categories or dates. Only numbers can be predicted."
             )
         return self.features(name, rows)[:, : self.data[:0, self.columns[name]].shape[1]]
+
+    def hold_clocks(self, known: Array) -> None:
+        "Let the encoders hold their clocks to the range of the `known` rows, or of all if there are none."
+        for name, encoder in self.encoders.items():
+            if len(encoder.held) and (has := self.present[name]).any():
+                rows = np.flatnonzero(has & known if (has & known).any() else has)
+                encoder.hold_clocks(self.take(rows[:: -(-len(rows) // 20_000)])._stored(name))
 
     def joined(self, names: Sequence[str]) -> Matrix:
         "Some views side by side, on the rows that have them all."
