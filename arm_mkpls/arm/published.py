@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PAPER_GRID', 'SEARCH_ROWS', 'ARM']
 
-# %% ../../nbs/arm/06_published.ipynb #0dd850db
+# %% ../../nbs/arm/06_published.ipynb #86f885ba
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -25,7 +25,7 @@ from ..base.estimator import PublishedMixin
 from ..compute.blocks import require_memory
 from ..data.parameters import check_counts
 from ..data.training import Training
-from ..decisions.triage import TriageMixin
+from ..decisions.methods import DecisionMixin
 from ..kernels.basis import Chain
 from ..kernels.functions import HISTOGRAM_NAMES
 from ..kernels.landmarks import resolve_landmarks
@@ -33,13 +33,13 @@ from ..kernels.neighbours import Voters
 from ..kernels.scaling import fixed_scaler
 from ..kernels.view_kernel import ViewKernel, best_view, labelled_accuracy
 
-# %% ../../nbs/arm/06_published.ipynb #7d6a63eb
+# %% ../../nbs/arm/06_published.ipynb #66b5bd80
 PAPER_GRID = (0.01, 0.1, 1.0, 10.0, 100.0)
 SEARCH_ROWS = 600, 1500  # labelled rows and all rows on which the grid's 75 runs are made
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class ARM(PublishedMixin, TriageMixin, AlgorithmMixin, ViewClassifier):
+class ARM(PublishedMixin, DecisionMixin, AlgorithmMixin, ViewClassifier):
     """The auxiliary information regularised machine of Yang et al., as published. `ARM.paper` builds it.
 
     For `lambda1`, `lambda2` and `C`, a number fixes the setting and a list is cross-validated.

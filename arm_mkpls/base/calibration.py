@@ -19,29 +19,40 @@ from ..compute.memo import Memo
 from ..data.labels import one_hot
 from ..data.training import Training
 
-# %% ../../nbs/base/03_calibration.ipynb #b99b3da7
+# %% ../../nbs/base/03_calibration.ipynb #0df1ea39
 Blocks: TypeAlias = dict[str, Matrix]  # the same rows, in each of some views
 
 
 class HeldOut(NamedTuple):
-    "Scores of held-out rows, NaN where a row lacks a view, with their true values and weights."
+    "Scores of held-out rows, NaN where a row lacks a view, with their true values, weights and groups."
 
     scores: Array
     truth: Array
     weights: Array
+    groups: Array
+
+    def scored(self) -> "HeldOut":
+        "The rows that have a score."
+        return HeldOut(*(part[~np.isnan(self.scores[:, 0])] for part in self))
 
 
 class Predictor(Protocol):
     "What a fitted classifier holds."
 
     def scores(self, blocks: Blocks) -> Array:
-        "A score for each row and class."
+        "A score for each row and class, of which the largest wins."
 
     def logits(self, blocks: Blocks) -> Array:
         "Scores whose softmax is calibrated."
 
     def held_out(self, names: Sequence[str]) -> HeldOut:
         "The logits of the held-out rows from these views."
+
+    def sharpness(self, names: Sequence[str]) -> float:
+        "The logits from these views over the `scores`."
+
+    def blind(self) -> Array:
+        "The logits of a row of which nothing is known."
 
 
 def probabilities(logits: Array, tags: bool = False) -> Array:
@@ -106,13 +117,14 @@ def refitted_scores(
                     found[name][rows] = scorers[name](data.table.view(name, rows))
     return found
 
-# %% ../../nbs/base/03_calibration.ipynb #484cbdfd
+# %% ../../nbs/base/03_calibration.ipynb #bb4baa46
 class Calibrated:
     "A predictor, from any `model` that scores blocks and has the `held_out` of `PerView`."
 
     def __init__(self, model: Any, data: Training) -> None:
         labels, self.model, self.factors = data.labels, model, Memo()
-        self.codes = labels.codes[labels.known]
+        self.codes, self.groups = labels.codes[labels.known], data.units()[labels.known]
+        self.shares = labels.indicator().sum(axis=0) / len(self.codes)
         self.seen = {
             n: labels.indicator()[has].any(axis=0) for n, has in data.table.present.items()
         }
@@ -137,14 +149,22 @@ class Calibrated:
             overall[:, seen] = share + log_softmax(logits[:, seen], axis=1)
         return overall
 
-    def logits(self, blocks: Blocks) -> Array:
-        "Scores whose softmax is calibrated."
-        return self._logits(list(blocks), lambda names: self.model({n: blocks[n] for n in names}))
-
     def scores(self, blocks: Blocks) -> Array:
         "The model's own scores, if its views have all seen as many classes."
         plain = len(self._informed(list(blocks))) == len(blocks)
         return self.model(blocks) if plain else self.logits(blocks)
+
+    def logits(self, blocks: Blocks) -> Array:
+        "Scores whose softmax is calibrated."
+        return self._logits(list(blocks), lambda names: self.model({n: blocks[n] for n in names}))
+
+    def sharpness(self, names: Sequence[str]) -> float:
+        "The factor on the model's own scores, if its views have all seen as many classes."
+        return self._factor(names) if len(self._informed(names)) == len(names) else 1.0
+
+    def blind(self) -> Array:
+        "The logarithms of the labels' shares."
+        return np.log(self.shares + 1e-12)
 
     def held_out(self, names: Sequence[str]) -> HeldOut:
         "The logits of the held-out rows from these views."
@@ -152,4 +172,5 @@ class Calibrated:
             logits := self._logits(names, self.model.held_out),
             one_hot(self.codes, logits.shape[1]),
             np.ones(len(self.codes)),
+            self.groups,
         )

@@ -25,7 +25,7 @@ from ..data.markers import refuse_measurement, resolve_labels
 from ..data.training import Training, prepare
 from ..data.views import Table
 
-# %% ../../nbs/base/04_classifier.ipynb #df692c52
+# %% ../../nbs/base/04_classifier.ipynb #ded6e8d7
 @dataclass(repr=False, eq=False, kw_only=True)
 class ViewClassifier(ClassifierMixin, ViewEstimator):
     """Base of the multi-view classifiers.
@@ -71,7 +71,7 @@ class ViewClassifier(ClassifierMixin, ViewEstimator):
         return self._fit_rows(X, y, groups, None)
 
     def _fit_rows(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> Self:
-        with fitting(self, X, self.views, self._layout) as (X, table):
+        with fitting(self, given := X, self.views, self._layout) as (X, table):
             self.layout_.names(self.predict_view)
             labels, self.unlabeled_ = self._read_labels(X, y, table)
             self.classes_, self.multilabel_ = labels.classes, labels.tags is not None
@@ -79,6 +79,7 @@ class ViewClassifier(ClassifierMixin, ViewEstimator):
             table.hold_clocks(labels.known & (weights > 0))
             data = prepare(table, labels, self.cv, groups, self.random_state, weights)
             self.predictor_ = self._fit(data)
+            self._after_fit(given, data)
         return self
 
     def _read_labels(self, X: Any, y: Any, table: Table) -> tuple[Labels, Any]:
@@ -165,8 +166,8 @@ class ViewClassifier(ClassifierMixin, ViewEstimator):
             scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 and not self.multilabel_ else scores
         )
 
-    def _right(self, X: Any, y: Any, view: ViewNames) -> tuple[Array, Array]:
-        "Whether each row is classified rightly, and whether it has a label."
+    def _right(self, X: Any, y: Any, view: ViewNames) -> tuple[Array, Labels]:
+        "Whether each row is classified rightly, and the labels."
         predicted = np.asarray(self._decisions(X, view))
         labels = recode(read_labels(y, rows_of(X, predicted), self.unlabeled_), self.classes_)
         if not labels.known.any() or (labels.tags is not None) != self.multilabel_:
@@ -176,7 +177,7 @@ class ViewClassifier(ClassifierMixin, ViewEstimator):
             if labels.tags is None
             else (predicted == labels.tags).all(axis=1)
         )
-        return right, labels.known
+        return right, labels
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, view: ViewNames = None) -> float:
         """Accuracy on the labelled rows. With tags, a row counts only if all its tags are right.
@@ -192,9 +193,9 @@ class ViewClassifier(ClassifierMixin, ViewEstimator):
         -------
         float
         """
-        right, known = self._right(X, y, view)
+        right, labels = self._right(X, y, view)
         weights = read_weights(sample_weight, rows_of(X, right))
-        return float(np.average(right[known], weights=weights[known]))
+        return float(np.average(right[labels.known], weights=weights[labels.known]))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

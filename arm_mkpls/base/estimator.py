@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ViewEstimator', 'PublishedMixin']
 
-# %% ../../nbs/base/02_estimator.ipynb #ec9eab8f
+# %% ../../nbs/base/02_estimator.ipynb #6294f758
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -14,9 +14,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from .fitting import Versioned
 from ..data.joining import ViewNames, Views
+from ..data.training import Training
 from ..data.views import Layout, Table
 
-# %% ../../nbs/base/02_estimator.ipynb #bfd206ea
+# %% ../../nbs/base/02_estimator.ipynb #683f564f
 @dataclass(repr=False, eq=False)
 class ViewEstimator(Versioned, BaseEstimator):
     """Base of the estimators that take one table and a mapping of views.
@@ -40,6 +41,9 @@ class ViewEstimator(Versioned, BaseEstimator):
     random_state: Any = None
 
     _layout = Layout  # RawLayout for those that take text and gaps
+
+    def _after_fit(self, X: Any, data: Training) -> None:
+        "The last step of a fit on the user's table `X`, for mixins that keep something of it."
 
     def _table(self, X: Any, view: ViewNames) -> Table:
         "The views of `X` that a call asks for: `view`, or else `predict_view`, or else all."

@@ -27,7 +27,7 @@ from ..data.joining import ViewNames
 from ..data.numbers import as_labels, read_numbers, require_numbers
 from ..data.training import Training, prepare
 
-# %% ../../nbs/base/07_regressor.ipynb #7aad535e
+# %% ../../nbs/base/07_regressor.ipynb #542909f6
 class NumberPredictor(Protocol):
     "What a fitted regressor holds for each group of targets."
 
@@ -82,7 +82,7 @@ class ViewRegressor(RegressorMixin, ViewEstimator):
         return self._fit_rows(X, y, groups, None)
 
     def _fit_rows(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> Self:
-        with fitting(self, X, self.views, self._layout) as (X, table):
+        with fitting(self, given := X, self.views, self._layout) as (X, table):
             self.layout_.names(self.predict_view)
             Y, self.vector_target_ = read_numbers(y, X)
             groups, weights = read_groups(groups, X), read_weights(sample_weight, X)
@@ -91,11 +91,11 @@ class ViewRegressor(RegressorMixin, ViewEstimator):
             table.hold_clocks(~np.isnan(Y).all(axis=1))
             kinds = equal_rows(np.isnan(Y).T)
             columns = [np.flatnonzero(kinds == kind) for kind in range(kinds.max() + 1)]
-            sets = (
-                prepare(table, as_labels(Y[:, some]), self.cv, groups, rng, weights)
-                for some in columns
-            )
-            self.predictor_ = ByTarget([self._fit(data) for data in sets], columns)
+            self.predictor_ = ByTarget([], columns)
+            for some in columns:
+                data = prepare(table, as_labels(Y[:, some]), self.cv, groups, rng, weights)
+                self.predictor_.parts.append(self._fit(data))
+            self._after_fit(given, data)
         return self
 
     def predict(self, X: Any, view: ViewNames = None) -> Matrix:

@@ -19,7 +19,7 @@ from .labels import Labels
 from .reach import out_of_reach
 from .views import Table
 
-# %% ../../nbs/data/13_training.ipynb #6877aa4e
+# %% ../../nbs/data/13_training.ipynb #df11ad6e
 IN_MEMORY = 20_000  # up to this many active rows are copied out; a larger table keeps its mask
 
 
@@ -44,6 +44,10 @@ class Training:
     def names(self) -> list[str]:
         "The names of the views."
         return list(self.table.columns)
+
+    def units(self) -> Array:
+        "Each row's group, or a number of its own if there are no groups."
+        return self.rows if self.groups is None else self.groups
 
     def take(self, rows: Array) -> "Training":
         "Some of the rows, in memory."

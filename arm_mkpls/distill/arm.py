@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ALGORITHM_ROWS', 'ARM']
 
-# %% ../../nbs/distill/20_arm.ipynb #147c896d
+# %% ../../nbs/distill/20_arm.ipynb #b6d364c9
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,11 +16,11 @@ from ..base.classifier import ViewClassifier
 from ..data.joining import Views
 from ..data.parameters import check_counts
 from ..data.training import Training
-from ..decisions.triage import TriageMixin
+from ..decisions.methods import DecisionMixin
 from .engine import Distillation, DistillingMixin
 from ..kernels.view_kernel import ViewKernel, best_view, labelled_accuracy
 
-# %% ../../nbs/distill/20_arm.ipynb #f175db85
+# %% ../../nbs/distill/20_arm.ipynb #2da1f274
 ALGORITHM_ROWS = 500, 1000  # labelled rows and all rows: ω has few columns, and needs no more
 
 
@@ -45,7 +45,7 @@ def _algorithm_setup(
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class ARM(TriageMixin, AlgorithmMixin, DistillingMixin, ViewClassifier):
+class ARM(DecisionMixin, AlgorithmMixin, DistillingMixin, ViewClassifier):
     """Multi-view distillation for two or more views and few labels.
 
     This is our method, which grew from the ARM paper of Yang et al. Do not report its results as

@@ -27,7 +27,7 @@ from .questions import Questions
 from .stacking import Source
 from .targets import Categories, Target
 
-# %% ../../nbs/distill/12_borrowed.ipynb #50c380eb
+# %% ../../nbs/distill/12_borrowed.ipynb #8c0f5ba2
 class RefittingLearner:
     "Base of the learners that are fitted afresh for each pass."
 
@@ -67,7 +67,7 @@ class RefittingLearner:
     def retune(self, soft: Array) -> None:
         "Unless a subclass says otherwise, there is nothing to choose."
 
-    def from_others(self, soft: Array) -> None:
+    def from_others(self, soft: Array, passes: Passes) -> None:
         return None
 
     def student(self, soft: Array, passes: Passes) -> Student:

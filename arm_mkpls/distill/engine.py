@@ -24,7 +24,7 @@ from .teacher import Lesson, Teacher
 from ..kernels.landmarks import resolve_landmarks
 from ..kernels.view_kernel import ViewKernel, best_view
 
-# %% ../../nbs/distill/18_engine.ipynb #8f420c1b
+# %% ../../nbs/distill/18_engine.ipynb #c2e6be71
 @dataclass
 class Distillation:
     "The result of `distil`: the predictor, and what the estimators show or reuse of the way there."
@@ -93,7 +93,9 @@ def distil(
     soft, labelled = lesson.soft[:, -1] + target.prior, data.labels.known[data.active].mean()
     support = {name: target.support(soft, has) for name, has in sample.table.present.items()}
     population = lesson.shares + labelled * (target.prior - lesson.shares)
-    predictor = Distilled(students, _final_stacker(teacher, students), support, population)
+    predictor = Distilled(
+        students, _final_stacker(teacher, students), support, population, teacher.passes
+    )
     kernels = {
         one.views[0]: one.kernel
         for one in teacher.learners

@@ -21,7 +21,7 @@ from .targets import Target
 from ..kernels.basis import Basis, Expansion
 from ..kernels.view_kernel import ViewKernel
 
-# %% ../../nbs/distill/11_learners.ipynb #898cdb3d
+# %% ../../nbs/distill/11_learners.ipynb #e623f77d
 class Learner(Protocol):
     "A model of some views. Scores and soft labels are (n_rows, n_passes, n_outputs), less the prior."
 
@@ -35,7 +35,7 @@ class Learner(Protocol):
     def retune(self, soft: Array) -> None:
         "Choose any settings again, for the last pass's `soft` labels, (n_rows, n_outputs)."
 
-    def from_others(self, soft: Array) -> Array | None:
+    def from_others(self, soft: Array, passes: Passes) -> Array | None:
         "Each row's scores, learnt from the other rows' `soft` labels. None if that is not cheap."
 
     def student(self, soft: Array, passes: Passes) -> Student:
@@ -46,7 +46,7 @@ def silent(n_columns: int, n_outputs: int) -> Expansion:
     "The model of a learner that had nothing to learn from."
     return Expansion(as_float, np.zeros((n_columns, n_outputs)), np.zeros(n_outputs))
 
-# %% ../../nbs/distill/11_learners.ipynb #f06f4ace
+# %% ../../nbs/distill/11_learners.ipynb #e1fb89ab
 class KernelLearner:
     "Kernel ridge regression on some views side by side, with a kernel chosen by the evidence."
 
@@ -80,9 +80,12 @@ class KernelLearner:
     def retune(self, soft: Array) -> None:
         self.kernel.learn(soft, self.kernel.has)
 
-    def from_others(self, soft: Array) -> Array:
-        scores = np.zeros_like(soft)
-        scores[self.kernel.has] = self.kernel.model.leave_one_out(soft[self.kernel.has])
+    def from_others(self, soft: Array, passes: Passes) -> Array:
+        has, model, scores = self.kernel.has, self.kernel.model, np.zeros_like(soft)
+        Y = soft[has]
+        for i, train in enumerate(passes.train[:-1, has]):
+            Y[~train, i] = model.leave_out(Y[:, i], ~train)
+        scores[has] = model.leave_one_out(Y)
         return scores
 
     def student(self, soft: Array, passes: Passes) -> Student:

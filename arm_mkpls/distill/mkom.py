@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MKOM']
 
-# %% ../../nbs/distill/22_mkom.ipynb #4dccee40
+# %% ../../nbs/distill/22_mkom.ipynb #bf19904f
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +18,7 @@ from ..compute.blocks import Array, Matrix
 from ..data.joining import Views
 from ..data.markers import is_auto
 from ..data.training import Training
+from ..decisions.methods import DecisionMixin
 from .engine import DistillingMixin
 from .factors import factor_students
 from .sweeps import WORKING_ROWS, matrices_held
@@ -27,13 +28,15 @@ from ..mkpls.estimator import MKPLS
 from ..mkpls.switch import TranslationMixin, Translators
 from ..retrieval.matching import ClassAxes, MeanOfMaps, SearchMixin, Space, check_metric
 
-# %% ../../nbs/distill/22_mkom.ipynb #dd8b029d
+# %% ../../nbs/distill/22_mkom.ipynb #5518e01c
 def _from_one_view(embed: Callable[[Blocks], Array], name: str, X: Matrix) -> Array:
     return embed({name: X})
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class MKOM(SearchMixin, TranslationMixin, ProjectionMixin, DistillingMixin, ViewClassifier):
+class MKOM(
+    DecisionMixin, SearchMixin, TranslationMixin, ProjectionMixin, DistillingMixin, ViewClassifier
+):
     """Multi-view distillation for cross-modal search and classification, and translation by MKPLS.
 
     This is our method, which grew from the MKOM of Wang and Zhang. Do not report its results as
@@ -41,7 +44,8 @@ class MKOM(SearchMixin, TranslationMixin, ProjectionMixin, DistillingMixin, View
 
     `fit` takes classes, 0/1 tags of shape (n_rows, n_tags), either of those for only some rows, or no
     labels at all. Without labels, `similarity` measures how likely two items are to be partners.
-    `transform` gives each view's class probabilities, or without labels its shared factors.
+    `transform` gives each view's class probabilities, or without labels its shared factors. It and the
+    search do not depend on `class_weight`, `class_prior` or the domain.
 
     Parameters
     ----------

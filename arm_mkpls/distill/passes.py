@@ -12,7 +12,7 @@ from ..compute.blocks import Array
 from ..data.labels import one_hot
 from ..data.training import Training
 
-# %% ../../nbs/distill/02_passes.ipynb #03061f85
+# %% ../../nbs/distill/02_passes.ipynb #18edf384
 class Passes:
     """The passes of a training set: one for each fold, and a last that hides nothing.
 
@@ -27,7 +27,7 @@ class Passes:
         codes = data.labels.codes
         seen = (self.taught @ one_hot(codes, codes.max(initial=0) + 1))[passes, codes[rows]] > 0
         self.hidden_in, self.rows = passes[seen], rows[seen]
-        self.weights = data.weights[self.rows]
+        self.weights, self.groups = data.weights[self.rows], data.units()[self.rows]
         self.present = {name: has[self.rows] for name, has in data.table.present.items()}
 
     def __len__(self) -> int:

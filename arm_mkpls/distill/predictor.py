@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['Student', 'Distilled']
 
-# %% ../../nbs/distill/10_predictor.ipynb #e0fbafaa
+# %% ../../nbs/distill/10_predictor.ipynb #89034565
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,11 +15,12 @@ import numpy as np
 
 from ..base.calibration import Blocks, HeldOut
 from ..compute.blocks import Array, Matrix
-from ..data.folds import scattered
+from ..compute.memo import Memo
 from ..data.views import having, side_by_side
+from .passes import Passes
 from .stacking import Source, Stacker
 
-# %% ../../nbs/distill/10_predictor.ipynb #b3769610
+# %% ../../nbs/distill/10_predictor.ipynb #1bd020cc
 class Student(NamedTuple):
     "A fitted model of some views, whose scores are probabilities less the prior."
 
@@ -38,6 +39,8 @@ class Distilled:
     stacker: Stacker
     support: dict[str, Array]
     population: Array
+    passes: Passes
+    crossed: Memo = field(default_factory=Memo)
 
     def _stages(self, names: Sequence[str]) -> list[list[str]]:
         "Growing sets of views, from none to all of `names`, each held by fewer held-out rows."
@@ -75,11 +78,30 @@ class Distilled:
         "The probabilities, or the numbers."
         return self.stacker.target.decode(self.stacker.target.expected(self.logits(blocks)))
 
+    def sharpness(self, names: Sequence[str]) -> float:
+        "The scores are the logits."
+        return 1.0
+
+    def blind(self) -> Array:
+        "The logits of a row of which nothing is known."
+        return np.ravel(self._logits([], {}))
+
+    def _cross_fitted(self, names: Sequence[str]) -> Array:
+        stacker, has = self.stacker, having(self.stacker.present, names)
+        logits = np.full(stacker.truth.shape, np.nan)
+        for fold in np.unique(self.passes.hidden_in[has]):
+            hidden = self.passes.hidden_in == fold
+            scores = {i: stacker.sources[i].held_out[has & hidden] for i in stacker.members(names)}
+            logits[has & hidden] = replace(self, stacker=stacker.without(hidden))._logits(
+                names, scores
+            )
+        return logits
+
     def held_out(self, names: Sequence[str]) -> HeldOut:
         "The logits of the held-out rows from these views, and the rows' weights in the population."
-        stacker, rows = self.stacker, having(self.stacker.present, names)
-        logits = self._logits(
-            names, {i: stacker.sources[i].held_out[rows] for i in stacker.members(names)}
+        stacker, logits = (
+            self.stacker,
+            self.crossed.get(tuple(names), lambda: self._cross_fitted(names)),
         )
         shift = np.exp(stacker.target.offsets(self.population))[stacker.truth.argmax(axis=1)]
-        return HeldOut(scattered(logits, rows), stacker.truth, stacker.weights * shift)
+        return HeldOut(logits, stacker.truth, stacker.weights * shift, self.passes.groups)

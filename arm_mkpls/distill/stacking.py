@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Source', 'Stacker']
 
-# %% ../../nbs/distill/09_stacking.ipynb #619a58d9
+# %% ../../nbs/distill/09_stacking.ipynb #05292f00
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from ..data.views import having, patterns
 from .passes import Passes
 from .targets import Stack, Target
 
-# %% ../../nbs/distill/09_stacking.ipynb #3073cd4b
+# %% ../../nbs/distill/09_stacking.ipynb #f0baad87
 class Source(NamedTuple):
     "The views that a learner needs, and its scores of the held-out rows."
 
@@ -34,6 +35,14 @@ class Stacker:
         self.target, self.sources, self.final = target, sources, final
         self.weights = passes.weights if final else np.ones(len(passes.rows))
         self.truth, self.present, self.stacks = target.values[passes.rows], passes.present, Memo()
+
+    def without(self, rows: Array) -> "Stacker":
+        "A stacker that has not seen the held-out rows of this mask."
+        other = copy(self)
+        other.sources = [Source(source.views, source.held_out[~rows]) for source in self.sources]
+        other.weights, other.truth, other.stacks = self.weights[~rows], self.truth[~rows], Memo()
+        other.present = {name: has[~rows] for name, has in self.present.items()}
+        return other
 
     def members(self, names: Sequence[str]) -> list[int]:
         "The sources that speak on a row with these views."

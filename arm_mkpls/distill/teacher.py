@@ -21,7 +21,7 @@ from .stacking import Source, Stacker
 from .targets import Target
 from ..kernels.view_kernel import best_view
 
-# %% ../../nbs/distill/15_teacher.ipynb #b448fd49
+# %% ../../nbs/distill/15_teacher.ipynb #a434cb2d
 N_ROUNDS = 4  # the soft labels have all but settled by then
 
 
@@ -83,7 +83,9 @@ class Teacher:
             if best not in one.views:
                 one.retune(lesson.soft[:, -1])
         for _ in range(N_ROUNDS):
-            second = [(one.views, one.from_others(lesson.soft)) for one in self.learners]
+            second = [
+                (one.views, one.from_others(lesson.soft, self.passes)) for one in self.learners
+            ]
             lesson = self._label(
                 [*self.first, *((v, part) for v, part in second if part is not None)]
             )

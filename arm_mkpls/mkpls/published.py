@@ -5,19 +5,20 @@
 # %% auto #0
 __all__ = ['MKOM']
 
-# %% ../../nbs/mkpls/09_published.ipynb #9a45eb1e
+# %% ../../nbs/mkpls/09_published.ipynb #89572bf7
 from dataclasses import dataclass
 from typing import Any
 
 from ..base.estimator import PublishedMixin
 from ..data.training import Training
+from ..decisions.methods import DecisionMixin
 from .estimator import MKPLS
 from .semantics import SemanticMatcher
 from .switch import TranslationMixin, Translators
 
-# %% ../../nbs/mkpls/09_published.ipynb #8fbaa447
+# %% ../../nbs/mkpls/09_published.ipynb #6e8dc3a1
 @dataclass(repr=False, eq=False, kw_only=True)
-class MKOM(PublishedMixin, TranslationMixin, SemanticMatcher):
+class MKOM(PublishedMixin, DecisionMixin, TranslationMixin, SemanticMatcher):
     """The multi-kernel original matching of Wang and Zhang, as published. `MKOM.paper` builds it.
 
     Parameters
