@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['panels', 'lines', 'projection', 'surface', 'values', 'convergence', 'error_by_components', 'precision_recall',
-           'accuracy_by_cost', 'population', 'rates']
+           'accuracy_by_cost', 'reliability', 'predicted', 'scores', 'diagnostics', 'importance', 'population', 'rates']
 
-# %% ../nbs/plots.ipynb #d9b9713f
+# %% ../nbs/plots.ipynb #3dac924c
 from collections.abc import Callable, Mapping
 from itertools import cycle
 from typing import Any
@@ -17,6 +17,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from sklearn.calibration import calibration_curve
 
 from .data.labels import read_labels
 from .retrieval.metrics import precision_recall_curve
@@ -203,6 +204,79 @@ def accuracy_by_cost(curve: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """
     ax = lines(curve, "rows measured with the costly view", "accuracy", ax=ax)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
+    return ax
+
+# %% ../nbs/plots.ipynb #ccb52535
+def reliability(probabilities: Mapping[str, Any], happened: Any, *, ax: Axes | None = None) -> Axes:
+    """How often an event `happened`, against each named array of its probabilities, in eight even bins.
+
+    >>> ax = reliability({"model": [0.1, 0.4, 0.9]}, [False, True, True])
+    """
+    curves = {
+        name: pd.Series(*calibration_curve(happened, p, n_bins=8, strategy="quantile"))
+        for name, p in probabilities.items()
+    }
+    ax = lines(curves, "predicted probability", "share in which it happened", ax=ax)
+    ax.axline((0, 0), slope=1, color="0.6", linewidth=1)
+    return ax
+
+
+def predicted(predictions: Mapping[str, Any], measured: Any, *, ax: Axes | None = None) -> Axes:
+    """Each named array of predictions against the `measured` values.
+
+    >>> ax = predicted({"model": [1.1, 1.9]}, [1, 2])
+    """
+    measured = np.asarray(measured, float)
+    ax = lines(
+        {n: pd.Series(np.asarray(p), measured) for n, p in predictions.items()},
+        "measured",
+        "predicted",
+        ax=ax,
+    )
+    for line in ax.lines[-len(predictions) :]:
+        line.set(linestyle="", markevery=1)
+    ax.axline((measured.mean(),) * 2, slope=1, color="0.6", linewidth=1)
+    return ax
+
+
+def scores(points: Any, y: Any, *, ax: Axes | None = None) -> Axes:
+    """The first two columns of `transform`, coloured by the target. A single one is drawn against it.
+
+    >>> ax = scores([[0, 0], [1, 1]], [10, 20])
+    """
+    points = np.asarray(points)
+    ax = _axes(ax, "first score", "second score" if points.shape[1] > 1 else "target")
+    drawn = ax.scatter(*np.c_[points, y][:, :2].T, 18, y, cmap="cividis")
+    ax.figure.colorbar(drawn, label="target")
+    return ax
+
+
+def diagnostics(found: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """T² against Q, from `diagnose`, with their limits. Rows past a limit are crosses.
+
+    >>> ax = diagnostics(pd.DataFrame({"T2": [1, 9], "Q": [2, 1], "T2_limit": 6, "Q_limit": 3}))
+    """
+    ax, odd = (
+        _axes(ax, "Hotelling's T²", "Q"),
+        (found.T2_limit < found.T2) | (found.Q_limit < found.Q),
+    )
+    for rows, colour, marker in zip((found[~odd], found[odd]), _COLOURS, "oX"):
+        ax.scatter(rows.T2, rows.Q, 18, colour, marker=marker, lw=0)
+    ax.axvline(found.T2_limit.iloc[0], color="0.4", linestyle="--", linewidth=1)
+    ax.axhline(found.Q_limit.iloc[0], color="0.4", linestyle="--", linewidth=1)
+    return ax
+
+
+def importance(
+    curves: Mapping[str, Any], wavelengths: Any = None, *, ax: Axes | None = None
+) -> Axes:
+    """Each named `vip_` or `importance()` over the channels. The grey line is that of an average one.
+
+    >>> ax = importance({"VIP": [0.5, 1.5, 0.7]}, [900, 902, 904])
+    """
+    curves = {name: pd.Series(np.asarray(curve), wavelengths) for name, curve in curves.items()}
+    ax = lines(curves, "channel" if wavelengths is None else "wavelength", "importance", ax=ax)
+    ax.axhline(1, color="0.6", linewidth=1)
     return ax
 
 # %% ../nbs/plots.ipynb #194d053d

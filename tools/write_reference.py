@@ -8,7 +8,7 @@ from typing import Any
 
 import arm_mkpls
 from arm_mkpls import aga, baselines, datasets, kernels, plots, protocol, retrieval
-from arm_mkpls.retrieval.matching import Index
+from arm_mkpls.retrieval.search import Index
 
 FOLDER = Path("nbs/reference")
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['KCCA', 'CM', 'LinearCCA', 'SM', 'SCM', 'OM']
 
-# %% ../../nbs/baselines/06_correlation.ipynb #302fd025
+# %% ../../nbs/baselines/06_correlation.ipynb #ab377771
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -17,19 +17,20 @@ from ..base.calibration import Calibrated, Predictor
 from ..base.classifier import ViewClassifier
 from ..base.projection import ProjectionMixin, ViewMap
 from ..base.scorers import ClassScorer
+from .variates import canonical_variates, hat_root
 from ..compute.blocks import Array, require_memory
 from ..compute.ridge import Ridge
 from ..data.folds import n_right, scattered
 from ..data.parameters import as_grid, check_counts, parameter_grid
 from ..data.training import Training
-from ..distill.factors import canonical_variates, hat_root
 from ..kernels.basis import Expansion, plain_basis
 from ..kernels.neighbours import Voters
 from ..mkpls.kernel_pls import KernelPLS
 from ..mkpls.semantics import SemanticMatcher
 from ..mkpls.switch import Translators
-from ..retrieval.matching import MeanOfMaps, SearchMixin, Space
+from ..retrieval.matching import MeanOfMaps, Space
 from ..retrieval.readout import Readout
+from ..retrieval.search import SearchMixin
 
 # %% ../../nbs/baselines/06_correlation.ipynb #ffe6efd7
 def _svm(points: Array, codes: Array, n_classes: int) -> ClassScorer:

@@ -4,11 +4,12 @@
 
 # %% auto #0
 __all__ = ['UNIVERSITIES', 'CLASS_TABLES', 'NUMBER_TABLES', 'load_table', 'make_hillside', 'make_two_views', 'Dataset', 'fetch',
-           'load_aloi', 'load_biometric', 'load_cora', 'load_course', 'load_gait', 'load_landuse', 'load_mat',
-           'load_mfeat', 'load_msrc', 'load_nutrimouse', 'load_pascal', 'load_pie', 'load_suite', 'load_tecator',
-           'load_three_sources', 'load_webkb', 'load_wikipedia', 'people_or_not', 'sources']
+           'load_aloi', 'load_biometric', 'load_captions', 'load_cora', 'load_corn', 'load_course', 'load_gait',
+           'load_landuse', 'load_mat', 'load_mfeat', 'load_msrc', 'load_nutrimouse', 'load_pascal', 'load_pie',
+           'load_suite', 'load_tecator', 'load_three_sources', 'load_webkb', 'load_wikipedia', 'people_or_not',
+           'sources']
 
-# %% ../../nbs/datasets/00_index.ipynb #a15eb0a7
+# %% ../../nbs/datasets/00_index.ipynb #0ca55169
 from .examples import make_hillside, make_two_views  # noqa: F401
 from arm_mkpls.datasets.loaders import (  # noqa: F401
     UNIVERSITIES,
@@ -16,7 +17,9 @@ from arm_mkpls.datasets.loaders import (  # noqa: F401
     fetch,
     load_aloi,
     load_biometric,
+    load_captions,
     load_cora,
+    load_corn,
     load_course,
     load_gait,
     load_landuse,
@@ -47,7 +50,9 @@ _all_ = [
     "fetch",
     "load_aloi",
     "load_biometric",
+    "load_captions",
     "load_cora",
+    "load_corn",
     "load_course",
     "load_gait",
     "load_landuse",

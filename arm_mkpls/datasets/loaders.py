@@ -5,9 +5,11 @@
 # %% auto #0
 __all__ = ['UNIVERSITIES', 'sources', 'fetch', 'Dataset', 'load_mat', 'load_wikipedia', 'load_webkb', 'load_course', 'load_cora',
            'load_three_sources', 'load_msrc', 'load_landuse', 'load_aloi', 'load_pie', 'load_gait', 'load_biometric',
-           'load_pascal', 'load_mfeat', 'load_nutrimouse', 'load_tecator', 'people_or_not', 'load_suite']
+           'load_pascal', 'load_mfeat', 'load_nutrimouse', 'load_tecator', 'load_corn', 'load_captions',
+           'people_or_not', 'load_suite']
 
-# %% ../../nbs/datasets/01_loaders.ipynb #a0e01d6d
+# %% ../../nbs/datasets/01_loaders.ipynb #cfd64d66
+import gzip
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -174,7 +176,7 @@ def load_webkb(university: str | None = None) -> Dataset:
     words = sp.csr_array(table.iloc[:, :-1].to_numpy(float))
     return _dataset(table.iloc[:, -1].to_numpy(str), links=sp.block_diag(links, "csr"), words=words)
 
-# %% ../../nbs/datasets/01_loaders.ipynb #5e61c5e7
+# %% ../../nbs/datasets/01_loaders.ipynb #cbe4c6f2
 def _named(file: str, *names: str, sparse: bool = False) -> Dataset:
     parts, y, _ = read_views(fetch(file))
     return _dataset(
@@ -328,6 +330,39 @@ def load_tecator(target: str = "fat") -> Dataset:
     table = pd.read_csv(fetch("tecator/tecator.csv"), nrows=215)
     return _dataset(
         table[target].to_numpy(), np.arange(215) < 172, spectrum=table.iloc[:, :100].to_numpy()
+    )
+
+
+def load_corn() -> Dataset:
+    """80 corn samples on three spectrometers: views "1", "2" and "3", and one constituent as `y`.
+
+    The file's 30 calibration and 30 transfer samples come first, and are `train`.
+
+    >>> load_corn().view("2").shape
+    (80, 700)
+    """
+    file = loadmat(fetch("corn/Data_Corn.mat"))
+
+    def stacked(key: str) -> Array:
+        return np.vstack([file[key.format(part)] for part in ("cal", "trans", "test")])
+
+    return _dataset(
+        stacked("y{}")[:, 0], np.arange(80) < 60, **{n: stacked("X{}" + n) for n in "123"}
+    )
+
+
+def load_captions() -> pd.DataFrame:
+    """Multi30k's 29,000 captions, with a column for each of "en", "fr" and "cs".
+
+    >>> load_captions().shape
+    (29000, 3)
+    """
+    files = {language: fetch(f"multi30k/train.{language}.gz") for language in ("en", "fr", "cs")}
+    return pd.DataFrame(
+        {
+            name: gzip.decompress(path.read_bytes()).decode().splitlines()
+            for name, path in files.items()
+        }
     )
 
 # %% ../../nbs/datasets/01_loaders.ipynb #f94ef448

@@ -5,18 +5,17 @@
 # %% auto #0
 __all__ = ['CLASS_TABLES', 'NUMBER_TABLES', 'load_table']
 
-# %% ../../nbs/datasets/06_tables.ipynb #b5d345ce
+# %% ../../nbs/datasets/06_tables.ipynb #ac5fd10f
 import re
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.io import loadmat
 
 from ..data.joining import join_views
-from .loaders import Dataset, fetch, load_tecator
+from .loaders import Dataset, fetch, load_corn, load_tecator
 
-# %% ../../nbs/datasets/06_tables.ipynb #5d09b0b4
+# %% ../../nbs/datasets/06_tables.ipynb #113f64b5
 class _Recipe(NamedTuple):
     file: str
     target: str
@@ -61,12 +60,8 @@ def _spectra(name: str) -> Dataset:
         return Dataset(
             *join_views(cheap=meat.X.reshape(-1, 5, 20).mean(axis=2), costly=meat.X), meat.y
         )
-    file = loadmat(fetch("corn/Data_Corn.mat"))
-    first, second, y = (
-        np.vstack([file[key.format(part)] for part in ("cal", "trans", "test")])
-        for key in ("X{}1", "X{}2", "y{}")
-    )
-    return Dataset(*join_views(cheap=second[:, ::25], costly=first), y[:, 0])
+    corn = load_corn()
+    return Dataset(*join_views(cheap=corn.view("2")[:, ::25], costly=corn.view("1")), corn.y)
 
 
 def load_table(name: str) -> Dataset:

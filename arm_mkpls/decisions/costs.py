@@ -20,7 +20,7 @@ from ..compute.blocks import Array
 from ..data.labels import Labels
 from .domain import Domains
 
-# %% ../../nbs/decisions/02_costs.ipynb #825bf8e6
+# %% ../../nbs/decisions/02_costs.ipynb #af76cc26
 def by_class(given: Any, classes: Array, name: str) -> Array:
     "A positive number for each class, from a mapping or a list. It is NaN for a class that is left out."
     known = classes.tolist()
@@ -58,7 +58,7 @@ class Stakes:
         if (
             (self.stated >= 1).any()
             or not self.tags
-            and (total >= 1 if partial else abs(total - 1) > 0.011)
+            and (total >= 1 if partial else total and abs(total - 1) > 0.011)
         ):
             raise ValueError(
                 f"class_prior must hold shares below 1, which for classes sum to 1: {class_prior!r}."

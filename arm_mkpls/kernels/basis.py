@@ -24,7 +24,7 @@ from arm_mkpls.kernels.functions import (
 )
 from .scaling import fixed_scaler
 
-# %% ../../nbs/kernels/04_basis.ipynb #baf17e29
+# %% ../../nbs/kernels/04_basis.ipynb #9846c5dc
 @dataclass(frozen=True)
 class Term:
     "A weighted kernel on scaled rows."
@@ -39,15 +39,26 @@ def mix(terms: list[Term], pairs: Pairs) -> Array:
     return weighted_sum((term.weight, term.kernel.of(pairs)) for term in terms)
 
 
+def _packed(values: Matrix) -> Matrix:
+    "`values` in single precision, if that loses nothing."
+    with np.errstate(over="ignore"):
+        single = values.astype(np.float32)
+    return values if (single != values).sum() else single
+
+
 class Basis:
     "The kernel of `terms` between any rows and its own copy of `rows`."
 
     def __init__(self, terms: list[Term], rows: Matrix) -> None:
-        self.terms, self.size = terms, rows.shape[0]
+        self.terms, self.rows, self.size = terms, as_float(rows).copy(), rows.shape[0]
         self.parts = []
         for scaler in dict.fromkeys(term.scaler for term in terms):
-            Z = scaler(rows).copy()
+            Z = scaler(self.rows)
             self.parts.append(([t for t in terms if t.scaler is scaler], Z, squared_norms(Z)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        "Store the rows once, and not in each scaling."
+        return Basis, (self.terms, _packed(self.rows))
 
     def matrix(self) -> Array:
         "The kernel matrix of the remembered rows."
@@ -91,6 +102,12 @@ class Expansion:
 
     def __call__(self, X: Matrix) -> Array:
         return self.features(X) @ self.coef + self.intercept
+
+    def __post_init__(self) -> None:
+        self.coef = np.asarray(self.coef, float)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expansion, (self.features, _packed(self.coef), self.intercept)
 
 # %% ../../nbs/kernels/04_basis.ipynb #1bc17913
 def natural_gamma(kernel: Kernel, X: Matrix, weights: Array | None = None) -> float:

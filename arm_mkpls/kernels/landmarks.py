@@ -51,7 +51,7 @@ def draw(mask: Array, size: int, rng: Any) -> Array:
     rows = np.flatnonzero(mask)
     return rows if len(rows) <= size else np.sort(rng.choice(rows, size, replace=False))
 
-# %% ../../nbs/kernels/05_landmarks.ipynb #1dfcfc81
+# %% ../../nbs/kernels/05_landmarks.ipynb #0a861056
 def _forward(lower: Array, B: Array) -> Array:
     with one_thread():
         return solve_triangular(lower, B, lower=True) if len(lower) else B
@@ -80,6 +80,10 @@ class Landmarks:
         self.offset = K.mean(axis=0)
         self.deferred = np.trace(K) * (self.whitener**2).sum(axis=0).max(initial=0) < 1e6
 
+    def features(self, columns: Array) -> Array:
+        "The features of rows, from their kernel with the landmarks."
+        return (columns - self.offset) @ self.whitener
+
     def sums(self, columns: Array, Y: Array, weights: Array | None = None) -> Sums:
         "One block's share of the sums. `columns`, its kernel with the landmarks, is overwritten."
         columns -= self.offset
@@ -107,7 +111,7 @@ class Landmarks:
             self, _with_zero_mean(root.T), _with_zero_mean(targets), mean, target_mean, count
         )
 
-# %% ../../nbs/kernels/05_landmarks.ipynb #5213d353
+# %% ../../nbs/kernels/05_landmarks.ipynb #2722e6c9
 def _with_zero_mean(rows: Array) -> Array:
     "Add a zero row, and reflect so that the columns sum to zero. Inner products are kept."
     n = len(rows) + 1
@@ -132,7 +136,7 @@ class Condensed:
 
     def embed(self, columns: Array) -> Array:
         "The centred features of real rows, from their kernel with the landmarks."
-        return (columns - self.landmarks.offset) @ self.landmarks.whitener - self.mean
+        return self.landmarks.features(columns) - self.mean
 
     def expand(self, dual: Array) -> tuple[Array, Array]:
         "Turn coefficients on the stand-in rows into coefficients on the landmarks, and an intercept."

@@ -5,19 +5,19 @@
 # %% auto #0
 __all__ = ['SEARCH_ROWS', 'Fitness']
 
-# %% ../../nbs/mkpls/05_fitness.ipynb #f8fe5651
+# %% ../../nbs/mkpls/05_fitness.ipynb #a1df69ed
 from typing import Any
 
 from ..compute.blocks import Matrix
 from ..kernels.basis import Term, mix
 from ..kernels.functions import Pairs, symmetric
 from ..kernels.landmarks import draw
-from ..kernels.scaling import Scaler
+from ..kernels.pretreatments import named_scaler
 from .bounds import typical_rows
 from .mix import kernel_mix
 from .solvers import Regression, best_count, error_curves, narrowed, rmse
 
-# %% ../../nbs/mkpls/05_fitness.ipynb #c86de808
+# %% ../../nbs/mkpls/05_fitness.ipynb #4e12330e
 SEARCH_ROWS = 2500  # a candidate costs their square
 
 
@@ -30,14 +30,14 @@ class Fitness:
         self.targets = narrowed(task.targets(rows), 32)
         self.folds = task.fold_weights(rows)
         self.typical = typical_rows(task.weights[rows])
-        self.cache: dict[str, tuple[Scaler, Pairs, Pairs]] = {}
+        self.cache: dict[str, tuple[Any, Pairs, Pairs]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"cache": {}}  # cheaper for a worker to recompute than to receive
 
-    def _scaled(self, scaling: str) -> tuple[Scaler, Pairs, Pairs]:
+    def _scaled(self, scaling: str) -> tuple[Any, Pairs, Pairs]:
         if scaling not in self.cache:
-            scaler = Scaler(scaling, self.X[self.typical])
+            scaler = named_scaler(scaling, self.X[self.typical])
             Z: Matrix = scaler(self.X)
             few = Z[self.typical[:: -(-len(self.typical) // 300)]]
             self.cache[scaling] = scaler, Pairs(few, few), Pairs(Z, Z)

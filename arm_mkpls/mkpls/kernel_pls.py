@@ -5,19 +5,21 @@
 # %% auto #0
 __all__ = ['KernelPLS']
 
-# %% ../../nbs/mkpls/10_kernel_pls.ipynb #bf67aec6
+# %% ../../nbs/mkpls/10_kernel_pls.ipynb #43187864
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from ..compute.blocks import Array, Matrix, dense
 from ..kernels.basis import Basis, Term, natural_gamma
 from ..kernels.functions import Kernel
 from ..kernels.landmarks import AUTO_LANDMARKS, draw
 from ..kernels.scaling import Scaler
+from .diagnostics import vip
 from .regressor import KernelRegressor
-from .solvers import Regression, solve_on_landmarks
+from .solvers import Regression
 
 # %% ../../nbs/mkpls/10_kernel_pls.ipynb #ad406b06
 class _Precomputed:
@@ -36,7 +38,7 @@ class _Precomputed:
     def __call__(self, X: Matrix) -> Array:
         return dense(X).take(self.rows, axis=1)
 
-# %% ../../nbs/mkpls/10_kernel_pls.ipynb #5ba0914f
+# %% ../../nbs/mkpls/10_kernel_pls.ipynb #dffd345e
 @dataclass(repr=False, eq=False, kw_only=True)
 class KernelPLS(KernelRegressor):
     """Kernel partial least squares regression.
@@ -47,13 +49,21 @@ class KernelPLS(KernelRegressor):
     Parameters
     ----------
     kernel : str, mapping or callable, default "rbf"
-        "linear", "poly", "rbf", "exponential", "intersection", "chi2", a mapping of those to weights,
-        a function of two matrices, or "precomputed".
+        "linear", "poly", "rbf", "exponential", "laplacian", "intersection", "chi2", a mapping of those
+        to weights, a function of two matrices, or "precomputed".
     gamma : float, "scale" or None, default "scale"
         "scale" makes the kernel independent of the data's unit. None is 1 / n_columns.
     degree : int, default 3
     coef0 : float, default 1
         The polynomial kernel is (gamma · x·z + coef0) ** degree.
+
+    Attributes
+    ----------
+    coef_ : array of shape (n_columns,) or (n_targets, n_columns)
+        With the linear kernel, `X @ coef_.T + intercept_` is the prediction, in the user's units. The
+        remembered rows, transposed, times `dual_coef_` are then `coef_.T`. A tall table remembers 2,500.
+    vip_ : array of shape (n_columns,)
+        With the linear kernel, each column's importance in projection. Its mean square is 1.
 
     Examples
     --------
@@ -88,8 +98,57 @@ class KernelPLS(KernelRegressor):
         scaler = Scaler("center", task.inputs(draw(task.weights > 0, 1000, task.rng)))
         scaler.size = scaler.size or 1.0
         axes = scaler.centre + np.eye(n_columns) / scaler.size
-        self.n_landmarks_, self.basis_ = None, Basis([Term(Kernel("linear"), scaler)], axes)
-        return solve_on_landmarks(task, self.basis_, self.n_components)
+        self.n_landmarks_, self._on_axes_ = None, True
+        return (
+            winner := self._member(task, Basis([Term(Kernel("linear"), scaler)], axes), True)
+        ), [winner]
+
+    def _terms(self) -> list[Term]:
+        terms = (
+            super()._terms()
+        )  # the linear kernel's rows are scaled, and Q is in the user's units
+        return [replace(terms[0], weight=self._size() ** -2)] if self.kernel == "linear" else terms
+
+    def _size(self) -> float:
+        return self.winner_.basis.terms[0].scaler.size or 1.0
+
+    def _directions(self) -> Array:
+        check_is_fitted(self)
+        if self.kernel != "linear":
+            raise AttributeError(
+                "coef_ and vip_ need the linear kernel. For any other, see importance()."
+            )
+        return self._size() * (self.winner_.basis.parts[0][1].T @ self.winner_.model.rotations)
+
+    @property
+    def coef_(self) -> Array:
+        "See the class."
+        coef = (self._directions() @ self.winner_.model.loadings).T
+        return coef[0] if self.vector_target_ else coef
+
+    @property
+    def vip_(self) -> Array:
+        "See the class."
+        return vip(self._directions(), self.y_explained_variance_ratio_)
+
+    @property
+    def intercept_(self) -> Array:
+        "See the class."
+        if self.kernel != "linear":
+            return super().intercept_
+        return self.winner_.predict(np.zeros((1, self.n_features_in_)))[0]
+
+    @property
+    def dual_coef_(self) -> Array:
+        "See the class."
+        if self.kernel != "linear":
+            return super().dual_coef_
+        if not hasattr(self, "_on_axes_"):
+            return super().dual_coef_ * self._size() ** 2
+        rows = dense(self._review().rows())
+        return np.linalg.lstsq(
+            (rows - rows.mean(axis=0)).T, np.atleast_2d(self.coef_).T, rcond=None
+        )[0]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

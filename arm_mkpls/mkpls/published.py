@@ -16,7 +16,7 @@ from .estimator import MKPLS
 from .semantics import SemanticMatcher
 from .switch import TranslationMixin, Translators
 
-# %% ../../nbs/mkpls/09_published.ipynb #6e8dc3a1
+# %% ../../nbs/mkpls/09_published.ipynb #a8da54e2
 @dataclass(repr=False, eq=False, kw_only=True)
 class MKOM(PublishedMixin, DecisionMixin, TranslationMixin, SemanticMatcher):
     """The multi-kernel original matching of Wang and Zhang, as published. `MKOM.paper` builds it.
@@ -26,7 +26,7 @@ class MKOM(PublishedMixin, DecisionMixin, TranslationMixin, SemanticMatcher):
     target : str, optional
         The view into which the others are translated. By default, the last.
     switch : regressor, optional
-        The translator. By default `MKPLS(scale_y=False)`.
+        The translator. By default `MKPLS(scale_y=False, spectrum=False)`.
     n_landmarks : int, None or "auto", default "auto"
         That of the default switch.
 
@@ -52,7 +52,7 @@ class MKOM(PublishedMixin, DecisionMixin, TranslationMixin, SemanticMatcher):
 
     def _spaces(self, data: Training) -> dict[str, Any]:
         switch = (
-            MKPLS(scale_y=False, n_landmarks=self.n_landmarks)
+            MKPLS(scale_y=False, spectrum=False, n_landmarks=self.n_landmarks)
             if self.switch is None
             else self.switch
         )

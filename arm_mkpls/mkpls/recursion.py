@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['WIDE', 'Recursion', 'Components', 'kernel_pls', 'held_out_errors']
 
-# %% ../../nbs/mkpls/03_recursion.ipynb #073c6c7d
+# %% ../../nbs/mkpls/03_recursion.ipynb #d5fda236
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -84,7 +85,7 @@ class Recursion:
         if not wide:
             self.S = self._inner(self.R, self.G)
 
-# %% ../../nbs/mkpls/03_recursion.ipynb #a241a4fd
+# %% ../../nbs/mkpls/03_recursion.ipynb #11a0327a
 @dataclass
 class Components:
     "Scores are `kernel columns @ rotations + offsets`, and predictions `scores @ loadings + mean`."
@@ -93,6 +94,7 @@ class Components:
     offsets: Array
     loadings: Array
     mean: Array
+    usage: Any = 1.0  # the share of each component that each target takes, already in the loadings
 
 
 def kernel_pls(K: Array, Y: Array, n_components: int, weights: Array | None = None) -> Components:

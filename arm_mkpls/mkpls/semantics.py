@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LOGISTIC_ROWS', 'Posteriors', 'SemanticMatcher']
 
-# %% ../../nbs/mkpls/08_semantics.ipynb #32bec75f
+# %% ../../nbs/mkpls/08_semantics.ipynb #6a87b6e2
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -26,8 +26,9 @@ from ..kernels.basis import Chain
 from ..kernels.neighbours import Voters
 from ..kernels.scaling import Scaler
 from .switch import Translation
-from ..retrieval.matching import ClassAxes, MeanOfMaps, SearchMixin, Space, check_metric
+from ..retrieval.matching import ClassAxes, MeanOfMaps, Space, check_metric
 from ..retrieval.readout import Readout
+from ..retrieval.search import SearchMixin
 
 # %% ../../nbs/mkpls/08_semantics.ipynb #cb4fcd08
 class Posteriors:

@@ -4,11 +4,13 @@
 
 # %% auto #0
 __all__ = ['BY_CHANCE', 'read_block', 'Moments', 'common_units', 'Regression', 'component_counts', 'narrowed', 'error_curves',
-           'rmse', 'best_count', 'counts_by_target', 'fit_components', 'solve_exactly', 'FoldErrors',
+           'rmse', 'best_count', 'counts_by_target', 'best_usage', 'fit_components', 'solve_exactly', 'FoldErrors',
            'solve_on_landmarks']
 
-# %% ../../nbs/mkpls/11_solvers.ipynb #f4874654
+# %% ../../nbs/mkpls/11_solvers.ipynb #7b27cc08
 import operator
+from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, NamedTuple
@@ -16,7 +18,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..compute.blocks import Array, Matrix, add_records, dense, require_memory, sum_rows
+from arm_mkpls.compute.blocks import (
+    Array,
+    Matrix,
+    add_records,
+    as_float,
+    dense,
+    require_memory,
+    sum_rows,
+)
 from ..compute.linalg import principal_axes
 from ..data.copies import equal_rows, find_copies
 from ..data.folds import Folds, make_folds, with_copies
@@ -25,7 +35,7 @@ from ..data.views import Table
 from ..kernels.landmarks import NO_SUMS, Landmarks, Sums, draw
 from .recursion import WIDE, Components, held_out_errors, kernel_pls
 
-# %% ../../nbs/mkpls/11_solvers.ipynb #1d11b3ee
+# %% ../../nbs/mkpls/11_solvers.ipynb #f284312b
 def read_block(table: Table, block: Matrix, first_row: int = 0) -> Matrix:
     "The checked input columns of some of the table's rows."
     return finite(table.over(block).view("X"), "X", first_row, table.labels.get("X"))
@@ -58,6 +68,7 @@ class Regression:
     scale_y: bool = False
     n_independent: float = np.inf  # rows, counting copies and groups once
     n_tried: int = 1  # kernels that were compared on these folds
+    groups: Array | None = None
 
     def __post_init__(self) -> None:
         self.units = np.ones(self.Y.shape[1])
@@ -72,19 +83,28 @@ class Regression:
         mean, square = sum_rows(
             moments, self.table.data, self.Y, shares, width=self.Y.shape[1] + 128
         )
+        self.spread = np.sqrt(np.maximum(square - mean**2, 0))
         if self.scale_y:
-            self.units = common_units(np.sqrt(np.maximum(square - mean**2, 0)), origin + mean)
+            self.units = common_units(self.spread, origin + mean)
         self.origin = (
             origin / self.units
         )  # sums are taken about it, so that an offset costs no precision
 
-    def split(self, cv: Any, groups: Array | None) -> None:
-        "Make the folds that `cv` stands for, keeping `groups` and copies of a row together."
+    def split(self, cv: Any) -> None:
+        "Make the folds that `cv` stands for, keeping groups and copies of a row together."
         used = self.weights > 0
         copies = [find_copies(self.table.data, np.where(used, equal_rows(self.Y), -1), used)]
-        self.folds = make_folds(cv, np.where(used, 0, -1), groups, self.rng, copies)
-        merged = with_copies(groups, copies, used)
+        self.folds = make_folds(cv, np.where(used, 0, -1), self.groups, self.rng, copies)
+        self.groups = merged = with_copies(self.groups, copies, used)
         self.n_independent = len(pd.unique(merged[used])) if merged is not None else used.sum()
+
+    def take(self, rows: Array) -> "Regression":
+        "The same task on some rows, in memory, and with no source of randomness."
+        part, Y = copy(self), self.Y[rows]
+        part.table, part.Y, part.weights = self.table.take(rows), as_float(Y), self.weights[rows]
+        part.folds = None if self.folds is None else self.folds.take(rows)
+        part.groups, part.rng = None if self.groups is None else self.groups[rows], None
+        return part
 
     def inputs(self, rows: Array) -> Matrix:
         "Some rows of the input, in memory."
@@ -147,7 +167,7 @@ def best_count(curve: Array | None, n_components: Any) -> int:
     errors = curve[np.minimum(counts, len(curve) - 1)]
     return int(counts[np.argmax(errors <= errors.min() + 1e-4 * errors.min() + 1e-6 * curve[0])])
 
-# %% ../../nbs/mkpls/11_solvers.ipynb #509fde91
+# %% ../../nbs/mkpls/11_solvers.ipynb #be228ce0
 BY_CHANCE = 6.0  # passed on noise by about 1 search in 100; 15 rows pass it at an R² of a third
 
 
@@ -177,27 +197,31 @@ def counts_by_target(errors: Array | None, n_components: Any, task: Regression) 
     )
 
 
-def fit_components(K: Array, Y: Array, counts: Array, weights: Array | None = None) -> Components:
-    "`kernel_pls`, in which target j uses only the first `counts[j]` components."
-    model = kernel_pls(K, Y, int(counts.max()), weights)
+def best_usage(errors: Array | None, n_components: Any, task: Regression) -> Array:
+    "Whether each target uses each component, (n_components, n_targets)."
+    counts = counts_by_target(errors, n_components, task)
+    return 1.0 * (np.arange(min(counts.max(), len(task.table)))[:, None] < counts)
+
+
+def fit_components(K: Array, Y: Array, usage: Array, weights: Array | None = None) -> Components:
+    "`kernel_pls`, in which each target takes its `usage` of each component."
+    model = kernel_pls(K, Y, len(usage), weights)
     return replace(
-        model, loadings=model.loadings * (np.arange(len(model.loadings))[:, None] < counts)
+        model, loadings=model.loadings * (usage := usage[: len(model.loadings)]), usage=usage
     )
 
-# %% ../../nbs/mkpls/11_solvers.ipynb #f993ad9f
+# %% ../../nbs/mkpls/11_solvers.ipynb #866a1890
 def solve_exactly(
-    task: Regression, basis: Any, n_components: Any
+    task: Regression, basis: Any, n_components: Any, usage: Callable[..., Array] = best_usage
 ) -> tuple[Components, Array | None]:
     "The model and its `error_curves`, when the basis holds every row of positive weight."
     rows, curve = np.flatnonzero(task.weights), None
     K, Y = basis.matrix(), task.targets(rows)
     if task.folds and len(component_counts(n_components)) > 1:
         curve = error_curves(K, *narrowed(Y, WIDE), *task.fold_weights(rows), n_components)
-    return fit_components(
-        K, Y, counts_by_target(curve, n_components, task), task.weights[rows]
-    ), curve
+    return fit_components(K, Y, usage(curve, n_components, task), task.weights[rows]), curve
 
-# %% ../../nbs/mkpls/11_solvers.ipynb #0a4a2129
+# %% ../../nbs/mkpls/11_solvers.ipynb #53f2e70e
 def _gather(task: Regression, basis: Any, landmarks: Landmarks, mask: Array) -> Sums:
     empty, origin, units = task.table.over(None), task.origin, task.units
 
@@ -235,7 +259,7 @@ def _fold_errors(task: Regression, basis: Any, small: Any, test: Array, count: i
 
 
 def solve_on_landmarks(
-    task: Regression, basis: Any, n_components: Any
+    task: Regression, basis: Any, n_components: Any, usage: Callable[..., Array] = best_usage
 ) -> tuple[Components, Array | None]:
     "The model and its `error_curves`, in the span of the basis."
     landmarks, counts, curve = Landmarks(basis.matrix()), component_counts(n_components), None
@@ -255,11 +279,9 @@ def solve_on_landmarks(
         )
         curve = found.errors / found.weight
     small = landmarks.condense(total)
-    model = fit_components(
-        small.kernel(), small.targets, counts_by_target(curve, n_components, task)
-    )
+    model = fit_components(small.kernel(), small.targets, usage(curve, n_components, task))
     stretch = np.sqrt(small.count / len(small.features))  # unit variance on the real rows
     rotations, offsets = small.expand(model.rotations * stretch)
     return Components(
-        rotations, offsets, model.loadings / stretch, task.origin + small.target_mean
+        rotations, offsets, model.loadings / stretch, task.origin + small.target_mean, model.usage
     ), curve

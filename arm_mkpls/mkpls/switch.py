@@ -18,7 +18,7 @@ from ..compute.memo import Memo
 from ..data.training import Training
 from .regressor import KernelRegressor
 
-# %% ../../nbs/mkpls/07_switch.ipynb #241aa07d
+# %% ../../nbs/mkpls/07_switch.ipynb #e8e10db9
 @dataclass
 class Translation:
     "A fitted regression from the view `source` to the view `target`."
@@ -47,14 +47,14 @@ class Translation:
 
 
 class Translators:
-    "Regressions between views, each a clone of `template`."
+    "Regressions between views, each a clone of `template`. `refine(model, X, Y)` may replace one."
 
-    def __init__(self, sample: Training, template: Any, cv: Any) -> None:
+    def __init__(self, sample: Training, template: Any, cv: Any, refine: Any = None) -> None:
         self.sample, self.n_folds = (
             replace(sample, rng=None),
             cv if isinstance(cv, Integral) else None,
         )
-        self.template = clone(template)
+        self.template, self.refine = clone(template), refine
         if getattr(self.template, "random_state", 0) is None:
             self.template.set_params(random_state=sample.rng.randint(2**31 - 1))
         self.fitted: dict[tuple[str, str], Any] = {}
@@ -88,7 +88,8 @@ class Translators:
             splits = [(np.flatnonzero(train), np.flatnonzero(test)) for train, test in folds]
             model.set_params(cv=self.n_folds or splits or 5)
             extra = {"groups": None if data.groups is None else data.groups[rows]}
-        return model.fit(table.features(source, rows), table.numbers(target, rows), **extra)
+        model.fit(X := table.features(source, rows), Y := table.numbers(target, rows), **extra)
+        return model if self.refine is None else self.refine(model, X, Y)
 
 # %% ../../nbs/mkpls/07_switch.ipynb #026b09f6
 class TranslationMixin:
