@@ -31,8 +31,8 @@ from .network import network
 from .plain import plain_encoder, plain_steps
 from .transfer import blends
 
-# %% ../../nbs/decisions/10_compact.ipynb #7bb08d34
-TRANSFER_ROWS, TRANSFER_CELLS = 30_000, 2**24
+# %% ../../nbs/decisions/10_compact.ipynb #6e227b4b
+TRANSFER_ROWS, TRANSFER_CELLS = 60_000, 2**24
 WIDEST_COPY = 5000  # columns, at which the narrowest network reaches its budget of weights
 
 
@@ -74,7 +74,10 @@ def compact_copy(raw: "RawView", original: Original, estimator: Any, rng: Any) -
     points = scaler.fit_transform(encoder.fit_transform(raw.given(real)))
 
     size = min(TRANSFER_ROWS, TRANSFER_CELLS // points.shape[1])
-    rows = pd.concat([real, blends(real, points, size, rng)], ignore_index=True)
+    rows = pd.concat(
+        [real, blends(real, points, size, rng)],
+        ignore_index=True,
+    )
     Y = original.answers(rows)
     steps, usable = [("columns", encoder)], ~np.isnan(Y[:, 0])
     if estimator is not None and not hasattr(type(estimator), "feature_importances_"):  # not a tree

@@ -18,7 +18,7 @@ from ..data.views import Table
 from ..kernels.functions import Pairs, squared_norms
 from ..kernels.landmarks import draw
 
-# %% ../../nbs/decisions/01_domain.ipynb #727f8a2e
+# %% ../../nbs/decisions/01_domain.ipynb #f70dd837
 REFERENCE_ROWS = 400  # enough for a mean, a few dozen axes and a map of the clusters
 N_AXES = 48
 FINEST = 1e-3  # of a column's variance: directions that vary less are taken to vary this much
@@ -28,6 +28,12 @@ def _drawn_in(Z: Array) -> Array:
     far = np.abs(Z) > 3
     Z[far] = np.copysign(3 + np.log1p(np.abs(Z[far]) - 3), Z[far])
     return Z
+
+
+def _sizes(X: Matrix) -> Array:
+    "Each row's sum of squares about 0, and about its own mean."
+    length = squared_norms(X)
+    return np.c_[length, np.maximum(length * (1 - 1e-12) - X.sum(axis=1) * X.mean(axis=1), 0)]
 
 
 class Signs:
@@ -49,7 +55,8 @@ class Signs:
                 spread > 1e-150, spread, np.maximum(np.abs(self.middle), spread.max() or 1.0)
             )
         self.rows = Z = self._standard(X)
-        self.mean, self.small = Z.mean(axis=0), 1e-4 * np.median(squared_norms(X)) + 1e-290
+        self.mean, sizes = Z.mean(axis=0), _sizes(X)
+        self.small = np.quantile(sizes, 0.02, axis=0) / 4 + 1e-6 * np.median(sizes, axis=0) + 1e-290
         self.total = max(squared_norms(Z).mean() - self.mean @ self.mean, 1e-6)
         self.axes, variance = principal_axes(Z, max(min(N_AXES, Z.shape[0] // 3), 1))
         left = (self.total - variance.sum()) / max(min(Z.shape) - len(variance), 1)
@@ -69,17 +76,11 @@ class Signs:
         mahalanobis = (
             away - (Z @ self.axes - self.mean @ self.axes) ** 2 @ self.damping
         ) / self.floor
-        nearest, length = Pairs(Z, self.rows).distances.min(axis=1), squared_norms(X)
-        spread = np.maximum(length * (1 - 1e-12) - X.sum(axis=1) * X.mean(axis=1), 0)
-        signs = [
-            np.abs(mahalanobis) + len(self.damping) / 2 + 1,
-            nearest + self.total / 20,
-            length + self.small,
-            spread + self.small / 100,
-        ]
-        return np.log(signs).T
+        nearest = Pairs(Z, self.rows).distances.min(axis=1)
+        distances = np.abs(mahalanobis) + len(self.damping) / 2 + 1, nearest + self.total / 20
+        return np.log(np.column_stack([*distances, _sizes(X) + self.small]))
 
-# %% ../../nbs/decisions/01_domain.ipynb #40be796d
+# %% ../../nbs/decisions/01_domain.ipynb #ec563ae1
 LEAST_LIMIT = 2.3  # three standard deviations, if a sign is normal
 UNSURE_ROWS = 110  # held-out rows at which the unit of z is too uncertain by about 1
 LEAST_STEP = 0.03  # in a logarithm: signs that never varied may still move by a few percent
@@ -102,6 +103,7 @@ class Domain:
         self.limit = max(
             np.quantile(z, 0.993, method="lower"), LEAST_LIMIT + UNSURE_ROWS / max(n_rows, 20)
         )
+        self.never_flat = X.shape[1] > 1 and np.mean(_sizes(X)[:, 1] == 0) < 0.005
         self.onset = max(z[-min(3, n_rows)] / self.limit, 1)
 
     def _z(self, signs: Array) -> Array:
@@ -110,8 +112,12 @@ class Domain:
         )
 
     def strangeness(self, X: Matrix) -> Array:
-        "Up to 1 for rows that are in the domain."
+        "Each row's largest z, over the limit."
         return self._z(self.signs(X)) / self.limit
+
+    def contains(self, X: Matrix) -> Array:
+        "Whether each row is in the domain."
+        return (self.strangeness(X) <= 1) & ~(self.never_flat & (_sizes(X)[:, 1] == 0))
 
     def trust(self, X: Matrix) -> Array:
         "λ: 1 near the training rows, and 0 far from them."
@@ -130,7 +136,7 @@ class Domains:
 
     def contain(self, blocks: Blocks) -> Array:
         "Whether each row is in the domain of all these views."
-        return np.all([self._of(name).strangeness(X) <= 1 for name, X in blocks.items()], axis=0)
+        return np.all([self._of(name).contains(X) for name, X in blocks.items()], axis=0)
 
     def trust(self, blocks: Blocks) -> Array:
         "The least trust of these views, for each row."

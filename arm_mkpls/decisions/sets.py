@@ -65,7 +65,7 @@ def class_sets(p: Array, trust: Array, least: float, tags: bool = False) -> Arra
     inside = p >= trust * least - 1e-12
     return inside if tags else inside | (p == p.max(axis=1, keepdims=True))
 
-# %% ../../nbs/decisions/03_sets.ipynb #e06bec18
+# %% ../../nbs/decisions/03_sets.ipynb #335ed277
 NORMAL_ROWS = 30  # held-out rows at which their own bound counts as much as the normal guess
 
 
@@ -80,4 +80,4 @@ def half_width(
         * np.sqrt(np.pi / 2)
     )
     blend = (n * bound(misfits, weights, n, confidence) + NORMAL_ROWS * normal) / (n + NORMAL_ROWS)
-    return float(np.exp(n_settings / n) * blend)
+    return float(np.exp(n_settings / max(n - n_settings, n / 2)) * blend)

@@ -24,7 +24,7 @@ from .teacher import Lesson, Teacher
 from ..kernels.landmarks import resolve_landmarks
 from ..kernels.view_kernel import ViewKernel, best_view
 
-# %% ../../nbs/distill/18_engine.ipynb #c2e6be71
+# %% ../../nbs/distill/18_engine.ipynb #b696088e
 @dataclass
 class Distillation:
     "The result of `distil`: the predictor, and what the estimators show or reuse of the way there."
@@ -57,7 +57,7 @@ def _students(
     target, passes, best = teacher.target, teacher.passes, best_view(teacher.view_scores())
     kernels = [one for one in teacher.learners if isinstance(one, KernelLearner)]
     students = [
-        untaught if best in one.views else one.student(lesson.soft, passes)
+        untaught if best in one.views else one.student(lesson.soft, passes) or untaught
         for one, untaught in zip(teacher.learners, teacher.untaught)
         if one not in kernels
     ]
@@ -103,7 +103,7 @@ def distil(
     }
     return Distillation(predictor, teacher.view_scores(), kernels, sample, n_landmarks)
 
-# %% ../../nbs/distill/18_engine.ipynb #0f2e15a9
+# %% ../../nbs/distill/18_engine.ipynb #76d539b1
 @dataclass(repr=False, eq=False, kw_only=True)
 class DistillingMixin:
     """Mixin of the estimators of multi-view distillation.
@@ -112,8 +112,8 @@ class DistillingMixin:
     ----------
     learners : "auto" or list, default "auto"
         The models that teach and are taught, on each view and on all side by side: "kernel", "trees",
-        "relevance", or any scikit-learn classifier or regressor. Several are stacked. "auto"
-        takes each built-in one where it can help.
+        "linear", "relevance", or any scikit-learn classifier or regressor. Several are stacked.
+        "auto" takes each built-in one where it can help.
     scaling : str, default "auto"
         The name of the kernels' scaling, "none", or "auto" to learn it for each view.
     n_landmarks : int, None or "auto", default "auto"

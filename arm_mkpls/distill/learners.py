@@ -21,7 +21,7 @@ from .targets import Target
 from ..kernels.basis import Basis, Expansion
 from ..kernels.view_kernel import ViewKernel
 
-# %% ../../nbs/distill/11_learners.ipynb #e623f77d
+# %% ../../nbs/distill/11_learners.ipynb #53fbf469
 class Learner(Protocol):
     "A model of some views. Scores and soft labels are (n_rows, n_passes, n_outputs), less the prior."
 
@@ -38,8 +38,8 @@ class Learner(Protocol):
     def from_others(self, soft: Array, passes: Passes) -> Array | None:
         "Each row's scores, learnt from the other rows' `soft` labels. None if that is not cheap."
 
-    def student(self, soft: Array, passes: Passes) -> Student:
-        "The model of the last pass's `soft` labels, with the other passes' held-out scores."
+    def student(self, soft: Array, passes: Passes) -> Student | None:
+        "The model of the last pass's `soft` labels, with held-out scores. None keeps the first model."
 
 
 def silent(n_columns: int, n_outputs: int) -> Expansion:

@@ -29,12 +29,12 @@ from ..decisions.triage import TriageMixin, accuracy_curve
 from .engine import DistillingMixin
 from .predictor import Distilled
 
-# %% ../../nbs/distill/22_regressor.ipynb #bda2e55b
+# %% ../../nbs/distill/22_regressor.ipynb #89e1d290
 def _total_gain(gains: list[NumberGain], blocks: Blocks) -> Array:
     return np.sum([gain(blocks) for gain in gains], axis=0)
 
 
-FITTED_SETTINGS = 3.0  # what choosing kernels on the held-out rows is worth, for the intervals
+FITTED_SETTINGS = 3.5  # what choosing kernels on the held-out rows is worth, for the intervals
 
 
 class DistilledIntervals:

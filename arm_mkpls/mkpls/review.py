@@ -24,7 +24,7 @@ from .diagnostics import Diagnostics
 from .recursion import Recursion
 from .solvers import Regression, rmse
 
-# %% ../../nbs/mkpls/15_review.ipynb #20cb0530
+# %% ../../nbs/mkpls/15_review.ipynb #129e721e
 def held_out_residuals(K: Array, Y: Array, train: Array, test: Array, usage: Array) -> Array:
     "Each test row's target less its prediction, when the targets take the `usage` of the components."
     run, tested = (
@@ -85,7 +85,7 @@ class Review:
         )
         Y, groups = dense(task.Y), np.arange(len(tested)) if task.groups is None else task.groups
         held = HeldOut(*(part[tested] for part in (Y - residuals, Y, task.weights, groups)))
-        return Intervals(self.rows()[tested], held, 1 + np.log(task.n_tried) / 2)
+        return Intervals(self.rows()[tested], held, 1 + np.log(task.n_tried))
 
     def interval(self, model: Callable[[Matrix], Array], confidence: float, X: Matrix) -> Array:
         "The two ends around the predictions of `model`, (n_rows, 2, n_targets)."
