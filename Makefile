@@ -1,10 +1,11 @@
 PYTHON ?= python3
+NEWEST = 3.14  # the newest Python for which the test requirements have wheels
 BIN = .venv/bin
 RUN = $(BIN)/python tools/run_notebooks.py
 PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(1)/pytest -q -rsfE -n auto --dist loadgroup
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-oldest lint export outputs bench docs notebooks
+.PHONY: demo test test-oldest test-newest lint export outputs bench docs notebooks
 
 demo: .venv/installed
 	$(BIN)/python -m arm_mkpls
@@ -17,6 +18,11 @@ test-oldest:
 	$(PYTHON) -m venv .venv-oldest
 	.venv-oldest/bin/pip install -q -e '.[test]' $$($(PYTHON) tools/oldest.py) 'pyarrow<18'  # newer ones need NumPy 2
 	$(call PYTEST,.venv-oldest/bin) --ignore tests/test_install.py
+
+test-newest:
+	[ -d .venv-newest ] || micromamba create -q -y -p $(CURDIR)/.venv-newest -c conda-forge python=$(NEWEST) pip
+	.venv-newest/bin/pip install -q -U --upgrade-strategy eager -e '.[test]'
+	$(call PYTEST,.venv-newest/bin) --ignore tests/test_install.py
 
 lint: .venv/dev
 	$(BIN)/python tools/check_exports.py

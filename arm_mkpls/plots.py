@@ -246,7 +246,7 @@ def scores(points: Any, y: Any, *, ax: Axes | None = None) -> Axes:
     """
     points = np.asarray(points)
     ax = _axes(ax, "first score", "second score" if points.shape[1] > 1 else "target")
-    drawn = ax.scatter(*np.c_[points, y][:, :2].T, 18, y, cmap="cividis")
+    drawn = ax.scatter(points[:, 0], np.c_[points, y][:, 1], 18, y, cmap="cividis")
     ax.figure.colorbar(drawn, label="target")
     return ax
 

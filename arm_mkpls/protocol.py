@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from sklearn import config_context
 from sklearn.base import clone, is_regressor
 from sklearn.metrics import accuracy_score, root_mean_squared_error
 from sklearn.model_selection import GroupShuffleSplit
@@ -103,18 +104,26 @@ def _predictions(
     )
     table = RawLayout(pick_rows(X, train), views).table(X)
     if ours is None:
+        table.hold_clocks(known & train)
         for name, has in table.present.items():
             fitted = clone(model).fit(table.view(name, has & known), shown[has & known])
             yield name, test & has, fitted.predict(table.view(name, test & has))
         return
     ours.set_params(views=views, **({"unlabeled": -1} if isinstance(ours, ViewClassifier) else {}))
-    extra = {"groups": groups[train]} if groups is not None and ours is model else {}
-    model.fit(pick_rows(X, train), shown[train], **extra)
-    model = getattr(model, "best_estimator_", model)
-    for name, has in table.present.items():
-        yield name, test & has, model.predict(pick_rows(X, test & has), view=name)
-    if len(views) > 1:
-        yield "all", test, model.predict(pick_rows(X, test), view=list(views))
+    extra = {} if groups is None else {"groups": groups[train]}
+    with config_context(enable_metadata_routing=True):  # so that any wrapper passes them on
+        ours.set_fit_request(groups=True).set_predict_request(view=True)
+        model = getattr(
+            model.fit(pick_rows(X, train), shown[train], **extra), "best_estimator_", model
+        )
+        asked = {name: (test & has, name) for name, has in table.present.items()}
+        found = [
+            (name, rows, model.predict(pick_rows(X, rows), view=view))
+            for name, (rows, view) in (
+                asked | ({"all": (test, list(views))} if len(views) > 1 else {})
+            ).items()
+        ]
+    yield from found
 
 
 def _trial(
@@ -186,7 +195,7 @@ def compare(
     min_per_class : int, default 1
         The fewest labels that a class keeps. Numbers count as one class.
     groups : array, optional
-        Rows of one group stay on one side of each split.
+        Rows of one group stay on one side of each split, and of the folds inside this package's estimators.
     unlabeled : label, None or "auto", default "auto"
         As in `ARM`.
     baseline : bool, default True

@@ -140,7 +140,7 @@ def test_probabilities_describe_the_population(method, seed):
 def test_random_labels_keep_their_shares():
     for seed in range(10):
         X, truth = overlapping(400, seed=seed)
-        predictor = MKOM(VIEWS, random_state=0).fit(X, first_labels(truth, 60)).predictor_
+        predictor = MKOM(VIEWS, random_state=0).fit(X, first_labels(truth, 60)).predictor_.model
         close(predictor.population, np.bincount(truth[:60]) / 60, 0.1)
 
 

@@ -181,9 +181,15 @@ def served(tmp_path, monkeypatch):
     (tmp_path / "site").mkdir()
     original = tmp_path / "site" / "table.csv"
     original.write_text("1,2,3\n")
-    server = HTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=original.parent)
-    )
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if not (busy := original.with_name("busy")).exists():
+                return super().do_GET()
+            busy.unlink()
+            self.send_error(503)
+
+    server = HTTPServer(("127.0.0.1", 0), partial(Handler, directory=original.parent))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     source = (
         hashlib.sha256(original.read_bytes()).hexdigest(),
@@ -203,6 +209,15 @@ def test_download_is_cached_and_repaired(served):
     assert datasets.fetch("set/table.csv").read_text() == "1,2,3\n"
     served.unlink()
     assert datasets.fetch("set/table.csv") == path
+
+
+def test_a_busy_server_is_asked_again_and_the_file_is_shared(served, tmp_path):
+    served.with_name("busy").touch()
+    (tmp_path / "cache/set").mkdir(parents=True)
+    (tmp_path / "cache/set").chmod(0o750)
+    path = datasets.fetch("set/table.csv")
+    assert path.read_text() == "1,2,3\n" and path.stat().st_mode & 0o777 == 0o640
+    assert not served.with_name("busy").exists()
 
 
 @pytest.mark.parametrize("fault", ["altered", "gone", "unwritable"])

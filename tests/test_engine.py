@@ -56,7 +56,7 @@ def test_any_estimator_teaches_and_predicts(learner):
 def test_a_borrowed_learner_is_taught():
     model = ARM(VIEWS, learners=[KNeighborsClassifier(1)], random_state=0).fit(X, Y)
     alone = KNeighborsClassifier(1).fit(X[:60, :4], Y[:60])
-    taught = model.predictor_.students[0].model(X[60:, :4]).argmax(axis=1)
+    taught = model.predictor_.model.students[0].model(X[60:, :4]).argmax(axis=1)
     assert np.mean(taught == TRUTH[60:300]) > 0.9 > 0.7 > alone.score(X[60:, :4], TRUTH[60:300])
 
 
@@ -101,13 +101,17 @@ CHANGES = {
     "target": "b",
     "switch": LinearRegression(),
     "metric": "cosine",
+    "class_weight": {0: 50},
+    "class_prior": {0: 0.9},
+    "n_components": 1,
 }
 MAKERS = {"ARM": ARM, "ARM.paper": ARM.paper, "MKOM": MKOM, "MKOM.paper": MKOM.paper}
 
 
-def outputs(model):
-    model.fit(X[:120], Y[:120])
-    found = [model.predict_proba(NEW), model.predict_proba(NEW, "a"), model.transform(NEW)]
+def outputs(model, labelled=True):
+    found = [model.fit(X[:120], Y[:120] if labelled else None).transform(NEW)]
+    if labelled:
+        found += [model.predict_proba(NEW), model.predict_proba(NEW, "a"), model.predict(NEW, "a")]
     if hasattr(model, "translate"):
         found += [model.translate(NEW, "a"), model.similarity(NEW[:9], NEW[:9])]
     return np.concatenate([part.ravel() for part in found])
@@ -119,6 +123,7 @@ def outputs(model):
         (name, parameter)
         for name, make in MAKERS.items()
         for parameter in make().get_params(deep=False)
+        if parameter != "verbose"  # see test_machines
     ],
 )
 def test_every_parameter_changes_some_output(name, parameter):
@@ -126,8 +131,8 @@ def test_every_parameter_changes_some_output(name, parameter):
     quick = {"switch": QUICK_SWITCH} if "MKOM" in name and parameter != "n_landmarks" else {}
     model = MAKERS[name](THREE, random_state=0, **fixed, **quick)
     before, after = (
-        outputs(clone(model)),
-        outputs(model.set_params(**{parameter: CHANGES[parameter]})),
+        outputs(clone(model), parameter != "n_components"),
+        outputs(model.set_params(**{parameter: CHANGES[parameter]}), parameter != "n_components"),
     )
     assert before.shape != after.shape or np.abs(before - after).max() > 1e-6
 
@@ -158,7 +163,7 @@ def test_many_views_need_no_stack_for_every_subset():
     views = {f"view {i}": [i] for i in range(18)}
     model = MKOM(views, random_state=0).fit(np.c_[X, X**2], Y)
     assert model.score(np.c_[NEW, NEW**2], TRUTH[300:]) > 0.85
-    assert len(model.predictor_.stacker.stacks.values) == 1
+    assert len(model.predictor_.model.stacker.stacks.values) == 1
 
 
 def test_another_release_refuses_a_pickle():

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,9 @@ def test_demo_runs_when_installed(source, tmp_path):
     if source == "wheel":
         run(sys.executable, "-m", "build", cwd=copy)
         address = next(copy.glob("dist/*.whl"))
+        with tarfile.open(next(copy.glob("dist/*.tar.gz"))) as sdist:
+            packed = {Path(name).name for name in sdist.getnames()}
+        assert {file.name for file in ROOT.glob("tests/*.py")} <= packed
     else:
         git = ["git", "-c", "user.name=test", "-c", "user.email=test@localhost"]
         for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Copy"]):

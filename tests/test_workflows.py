@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.inspection import permutation_importance
@@ -131,3 +132,18 @@ def test_interrupted_fit_leaves_no_model():
             model.set_params(kernel=interrupt).fit(X, y)
         with pytest.raises(NotFittedError):
             model.predict(X)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize("wrapper", ["pipeline", "search"])
+def test_compare_hands_groups_through_a_wrapper(wrapper, routing, monkeypatch):
+    seen, fit = [], ARM._fit
+    monkeypatch.setattr(ARM, "_fit", lambda self, data: seen.append(data.groups) or fit(self, data))
+    model = make_pipeline(MinMaxScaler(), ARM(learners=["kernel"]))
+    if wrapper == "search":
+        model = GridSearchCV(model, {"arm__max_iter": [1]}, cv=SemiSupervisedKFold(2))
+    options = {"n_splits": 1, "labelled": 0.6, "baseline": False, "progress": False}
+    with config_context(enable_metadata_routing=routing):
+        found = compare({"ours": model}, X, TRUTH, VIEWS, groups=np.arange(60) // 4, **options)
+    assert found.view.tolist() == ["weak", "strong", "all"] and found.accuracy.max() > 0.8
+    assert seen and all(np.bincount(groups).max() == 4 for groups in seen)

@@ -60,7 +60,7 @@ def main() -> int:
     options = parser.parse_args()
     everything = [path for path in NOTEBOOKS.rglob("*.ipynb") if path.parent.name[0] != "."]
     usual = [path for path in everything if path.parent.name != "benchmarks"]
-    usual += [] if options.save else [*NOTEBOOKS.glob("benchmarks/0[12]_*.ipynb")]
+    usual += [] if options.save else [*NOTEBOOKS.glob("benchmarks/0[1-5]_*.ipynb")]
     slow_first = sorted(
         usual, key=lambda path: (path.parent.name not in ("reproductions", "benchmarks"), path)
     )

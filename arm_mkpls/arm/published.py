@@ -22,7 +22,7 @@ from arm_mkpls.base.calibration import (
 )
 from ..base.classifier import ViewClassifier
 from ..base.estimator import PublishedMixin
-from ..compute.blocks import require_memory
+from ..compute.memory import require_memory
 from ..data.parameters import check_counts
 from ..data.training import Training
 from ..decisions.methods import DecisionMixin

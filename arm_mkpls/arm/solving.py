@@ -19,6 +19,7 @@ from .objective import label_signs
 from ..base.projection import ProjectionMixin, ViewMap
 from ..compute.blocks import Array, Matrix
 from ..compute.linalg import fix_signs
+from ..compute.progress import progress
 from ..data.folds import n_right
 from ..data.parameters import as_grid, parameter_grid
 from ..data.training import Training
@@ -91,7 +92,10 @@ def choose_weights(
                 )
         return right
 
-    return max(grid, key=lambda setting: round(sum(merit(setting, *fold) for fold in folds), 9))
+    return max(
+        progress(grid, "settings"),
+        key=lambda setting: round(sum(merit(setting, *fold) for fold in folds), 9),
+    )
 
 # %% ../../nbs/arm/07_solving.ipynb #5c2c2e3a
 def check_solution(problem: Alternation, solution: Solution, C: float, row_numbers: Array) -> None:

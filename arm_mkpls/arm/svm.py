@@ -7,12 +7,12 @@ __all__ = ['solve_svm']
 
 # %% ../../nbs/arm/08_svm.ipynb #6f4298f3
 import numpy as np
-from numba import njit
 
 from ..compute.blocks import Array
+from ..compute.compiling import compiled
 
 # %% ../../nbs/arm/08_svm.ipynb #19b7f1aa
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _optimise(
     K: Array,
     diagonal: Array,

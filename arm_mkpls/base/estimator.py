@@ -30,6 +30,8 @@ class ViewEstimator(Versioned, BaseEstimator):
         The views to predict from when a call names none. By default, all that a row has.
     cv : int, splitter or list of splits, default 5
         The folds of every built-in search and calibration.
+    verbose : bool, default False
+        Show the progress of `fit`.
     random_state : int or None
         Seed of the folds and of every sample of rows.
     """
@@ -38,6 +40,7 @@ class ViewEstimator(Versioned, BaseEstimator):
     _: KW_ONLY
     predict_view: ViewNames = None
     cv: Any = 5
+    verbose: bool = False
     random_state: Any = None
 
     _layout = Layout  # RawLayout for those that take text and gaps

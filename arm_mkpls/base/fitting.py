@@ -13,6 +13,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+from ..compute.progress import showing
 from ..data.containers import Frame, unwrap
 from ..data.inputs import record_columns
 from ..data.joining import Views
@@ -34,7 +35,8 @@ def fitting(
         model.layout_ = layout(X := unwrap(X), views)
         record_columns(model, model.layout_.labels, model.layout_.n_columns)
         table = model.layout_.table(X)
-        yield X if isinstance(X, Frame) else table.data, table
+        with showing(getattr(model, "verbose", False)):
+            yield X if isinstance(X, Frame) else table.data, table
     except BaseException:
         forget()
         raise

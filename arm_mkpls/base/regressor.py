@@ -88,7 +88,7 @@ class ViewRegressor(RegressorMixin, ViewEstimator):
             groups, weights = read_groups(groups, X), read_weights(sample_weight, X)
             require_numbers(Y := np.where(weights[:, None] > 0, Y, np.nan))
             Y, rng = self._targets(Y), check_random_state(self.random_state)
-            table.hold_clocks(~np.isnan(Y).all(axis=1))
+            table.hold_clocks((~np.isnan(Y)).sum(axis=1) > 0)
             kinds = equal_rows(np.isnan(Y).T)
             columns = [np.flatnonzero(kinds == kind) for kind in range(kinds.max() + 1)]
             self.predictor_ = ByTarget([], columns)

@@ -18,7 +18,8 @@ from ..base.classifier import ViewClassifier
 from ..base.projection import ProjectionMixin, ViewMap
 from ..base.scorers import ClassScorer
 from .variates import canonical_variates, hat_root
-from ..compute.blocks import Array, require_memory
+from ..compute.blocks import Array
+from ..compute.memory import require_memory
 from ..compute.ridge import Ridge
 from ..data.folds import n_right, scattered
 from ..data.parameters import as_grid, check_counts, parameter_grid
@@ -112,7 +113,7 @@ class KCCA(SearchMixin, ProjectionMixin, ViewClassifier):
 
         @lru_cache(None)
         def solve(ridge: float) -> dict[str, tuple[Array, Array, Array]]:
-            models = {name: Ridge(K, ridge) for name, K in kernels.items()}
+            models = {name: Ridge(K.copy(), ridge) for name, K in kernels.items()}
             rho, U = canonical_variates(
                 [hat_root(models[n], ridge, has) for n, has in present.items()], counts[-1]
             )

@@ -15,11 +15,10 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from ..base.scorers import ClassScorer
+from ..base.scorers import ClassScorer, logistic
 from .pseudo_labels import are_word_counts, forests, word_classifiers
 from .tuning import SingleView, has_spread, principal_coordinates
 from ..compute.blocks import Array, Matrix, dense, is_sparse
@@ -51,7 +50,7 @@ def _classifier(variance: float, n_columns: int, kind: str, C: float = 1, value:
     if kind == "svm":
         return SVC(C=C, gamma=value / variance)
     if kind == "logistic":
-        return LogisticRegression(C=C * n_columns / variance, max_iter=300)
+        return logistic(C * n_columns / variance, max_iter=300)
     return LinearDiscriminantAnalysis(solver="lsqr", shrinkage=value)
 
 

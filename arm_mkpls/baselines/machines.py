@@ -19,7 +19,8 @@ from ..arm.solving import warn_if_unconverged
 from ..base.calibration import mean_of_views, refitted_scores
 from .reduction import neighbour_weights
 from .tuning import SingleView
-from ..compute.blocks import Array, require_memory
+from ..compute.blocks import Array
+from ..compute.memory import require_memory
 from ..data.parameters import as_grid, parameter_grid
 from ..data.training import Training
 from ..kernels.basis import Chain, Expansion, plain_basis

@@ -28,7 +28,7 @@ from sklearn.ensemble import (
     RandomForestClassifier,
 )
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.linear_model import RidgeCV
 from sklearn.naive_bayes import ComplementNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -39,7 +39,7 @@ from ..base.calibration import Blocks, Calibrated, Predictor
 from ..base.classifier import ViewClassifier
 from ..base.estimator import ViewEstimator
 from ..base.regressor import NumberPredictor, ViewRegressor
-from ..base.scorers import ClassScorer
+from ..base.scorers import ClassScorer, logistic
 from ..compute.blocks import Array, Matrix, dense, is_sparse
 from ..data.encoders import RawLayout
 from ..data.folds import Folds, best_held_out, make_folds, n_right, out_of_fold, scattered
@@ -62,7 +62,7 @@ def _densely(model: Any) -> Any:
 
 def word_classifiers() -> list[Any]:
     "The candidates for word counts."
-    models = [LogisticRegression(C=C, class_weight="balanced", max_iter=300) for C in (10, 1, 100)]
+    models = [logistic(C, class_weight="balanced", max_iter=300) for C in (10, 1, 100)]
     return [make_pipeline(TfidfTransformer(), model) for model in (*models, ComplementNB())]
 
 
@@ -84,7 +84,7 @@ def classifiers(X: Matrix, seed: int) -> list[Any]:
     if are_word_counts(X):
         return word_classifiers()
     smooth = [
-        *(LogisticRegression(C=C, max_iter=300) for C in (1, 0.1)),
+        *(logistic(C, max_iter=300) for C in (1, 0.1)),
         *(SVC(C=C) for C in (1, 10)),
     ]
     return [

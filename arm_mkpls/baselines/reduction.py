@@ -18,8 +18,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from ..arm.objective import laplacian
 from ..base.scorers import ClassScorer
 from .tuning import SingleView, has_spread, principal_coordinates
-from ..compute.blocks import Array, Matrix, as_float, one_thread
+from ..compute.blocks import Array, Matrix, as_float
 from ..compute.ridge import LinearRidge
+from ..compute.threads import one_thread
 from ..data.labels import one_hot
 from ..data.parameters import as_grid, parameter_grid
 from ..data.training import Training

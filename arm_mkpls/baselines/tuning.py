@@ -15,8 +15,9 @@ import numpy as np
 
 from ..base.calibration import Calibrated, PerView, Predictor, first_of_views
 from ..base.classifier import ViewClassifier
-from ..compute.blocks import Array, Matrix, require_memory
+from ..compute.blocks import Array, Matrix
 from ..compute.linalg import principal_axes
+from ..compute.memory import require_memory
 from ..data.folds import best_held_out, n_right, out_of_fold, scattered, view_accuracy
 from ..data.training import Training
 from ..kernels.basis import Chain, Expansion

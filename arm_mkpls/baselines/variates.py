@@ -16,7 +16,7 @@ from ..compute.ridge import Ridge
 # %% ../../nbs/baselines/08_variates.ipynb #39afe403
 def hat_root(model: Ridge, ridge: float, has: Array) -> Array:
     "R with RRᵀ the centred hat matrix, and zeros outside the mask `has`."
-    hat = model.P * -ridge
+    hat = ridge * (np.outer(model.total, model.mean) - model.root @ model.root.T)
     hat -= 1 / len(hat)
     hat.flat[:: len(hat) + 1] += 1
     root = pivoted_root(hat)[0]

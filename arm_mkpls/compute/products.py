@@ -6,13 +6,15 @@
 __all__ = ['thin_product']
 
 # %% ../../nbs/compute/05_products.ipynb #6f4298f3
+from functools import partial
+
 import numpy as np
-from numba import njit
 
 from .blocks import Array
+from .compiling import compiled
 
 # %% ../../nbs/compute/05_products.ipynb #a323c00f
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@partial(compiled, fastmath={"reassoc", "contract"})
 def _accumulate(A: Array, K: Array, out: Array) -> None:
     for i in range(0, len(K), 4):
         end = min(i + 4, len(K))

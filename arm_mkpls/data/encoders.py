@@ -37,9 +37,9 @@ def _identifiers(X: Array) -> Array:
     return found & (not found.all())
 
 
-def _rising(X: Array) -> Array:
+def _rising(X: Array, explained: Array) -> Array:
     steps = np.diff(X, axis=0)
-    rising = (steps >= 0).all(axis=0) & ((steps > 0).sum(axis=0) >= 19)
+    rising = (steps >= 0).all(axis=0) & ((steps > 0).sum(axis=0) >= 19) & ~explained
     return rising & (rising.sum() <= 2) & (X.shape[1] > 1)  # many rising columns are a sorted table
 
 
@@ -61,7 +61,7 @@ class ViewEncoder:
         self.levels = {int(j): np.arange(n_levels[j]) for j in np.flatnonzero(n_levels)}
 
         idle = _identifiers(X) & self.numbers
-        self.held = np.flatnonzero(idle | dates | _rising(X))
+        self.held = np.flatnonzero(idle | dates | _rising(X, idle | dates))
         self.low, self.high = (
             np.where(idle, self.fill, end)[self.held] for end in (-np.inf, np.inf)
         )

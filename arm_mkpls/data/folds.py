@@ -18,6 +18,7 @@ from sklearn.model_selection import BaseCrossValidator, check_cv
 from sklearn.utils import check_random_state
 
 from ..compute.blocks import Array
+from ..compute.progress import progress
 from .containers import as_values, numeric_part, unwrap
 from .copies import find_copies, linked
 from .inputs import align_rows
@@ -215,5 +216,5 @@ def best_held_out(
     grid: Sequence[Any], held_out: Callable[[Any], Any], merit: Callable[[Any], float]
 ) -> tuple[Any, Any]:
     "The first setting of largest `merit(held_out(setting))`, and its `held_out(setting)`."
-    tried = ((setting, held_out(setting)) for setting in grid)
+    tried = ((setting, held_out(setting)) for setting in progress(grid, "settings"))
     return max(tried, key=lambda pair: round(merit(pair[1]), 9))

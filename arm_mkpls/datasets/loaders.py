@@ -42,6 +42,14 @@ def sources() -> dict[str, tuple[str, str]]:
         }
 
 
+def _shared(file: str, action: str, _: Any) -> Path:
+    "A download starts as a private temporary file. Let all who may read its folder read it."
+    path = Path(file)
+    if action != "fetch":
+        path.chmod(path.parent.stat().st_mode & 0o666)
+    return path
+
+
 def fetch(name: str) -> Path:
     """The path of a checked copy of one of the `sources`, downloaded if need be.
 
@@ -49,13 +57,14 @@ def fetch(name: str) -> Path:
     'tecator.csv'
     """
     sha256, url = sources()[name]
-    path = Path(os.environ.get("ARM_MKPLS_DATA") or pooch.os_cache("arm_mkpls")).expanduser() / name
+    folder = Path(os.environ.get("ARM_MKPLS_DATA") or pooch.os_cache("arm_mkpls")).expanduser()
+    path, known = folder / name, {"registry": {name: f"sha256:{sha256}"}, "urls": {name: url}}
     try:
-        return Path(pooch.retrieve(url, f"sha256:{sha256}", path.name, path.parent))
+        return pooch.create(folder, "", retry_if_failed=2, **known).fetch(name, _shared)
     except (OSError, ValueError) as error:
         state = (
-            "fails its hash check, and could not be replaced"
-            if path.exists()
+            "cannot be read or fails its hash check, and could not be replaced"
+            if os.path.exists(path)
             else "could not be fetched"
         )
         raise OSError(

@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from ..base.calibration import Blocks, probabilities
+from ..base.calibration import Blocks, Predictor, probabilities
 from ..base.classifier import ViewClassifier
 from ..compute.blocks import Array, Matrix
 from ..data.joining import ViewNames
@@ -114,7 +114,9 @@ class DecisionMixin(TriageMixin, DomainMixin):
     def _after_fit(self: Any, X: Any, data: Training) -> None:
         super()._after_fit(X, data)
         if self.predictor_ is not None:
-            self.predictor_ = Decider(self.predictor_, self.stakes_, self.kept_.domains)
+            self.predictor_: Predictor | None = Decider(
+                self.predictor_, self.stakes_, self.kept_.domains
+            )
 
     def _copied(self: Any) -> tuple[Any, ...]:
         return partial(_weighted_probabilities, self._predictor()), self.classes_, self.multilabel_

@@ -19,8 +19,9 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
 from ..base.calibration import probabilities
-from ..compute.blocks import Array, one_thread
+from ..compute.blocks import Array
 from ..compute.linalg import principal_axes
+from ..compute.threads import one_thread
 
 # %% ../../nbs/decisions/07_network.ipynb #4e2c17ed
 N_STEPS, BATCH, RATE = 4000, 256, 5e-3

@@ -33,7 +33,7 @@ NARROW = 100  # columns, beyond which a pass over them costs more than the netwo
 N_WORDS = 300  # each is an input of the network
 
 
-def _applied(func: Callable[..., Any], **options: Any) -> Any:
+def _applied(func: Callable[..., Any], /, **options: Any) -> Any:
     return FunctionTransformer(func, kw_args=options)
 
 

@@ -20,7 +20,8 @@ from sklearn.multioutput import MultiOutputRegressor
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from ..compute.blocks import Array, Matrix, one_thread
+from ..compute.blocks import Array, Matrix
+from ..compute.threads import one_thread
 from ..data.training import Training
 from ..data.views import having
 from .learners import silent

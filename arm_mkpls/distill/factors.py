@@ -92,12 +92,11 @@ class Features:
         for name, terms in kernels.items():
             X, has = sample.table.measured(name), sample.table.present[name]
             K = (basis := Basis(terms, X[landmarks[name]])).matrix()
-            whitener = Landmarks(K).whitener
-            whitener = whitener if whitener.size else np.zeros((len(K), 1))
-            columns = K if len(K) == has.sum() else basis(X)
+            basis = basis.take((marks := Landmarks(K)).pivots)
+            columns = K.take(marks.pivots, axis=1) if len(K) == has.sum() else basis(X)
             self.means[name] = mean = np.average(columns, axis=0, weights=sample.weights[has])
-            self.maps[name] = Expansion(basis, whitener, -mean @ whitener)
-            found.append(np.nan_to_num(scattered((columns - mean) @ whitener, has), copy=False))
+            self.maps[name] = Expansion(basis, marks.whitener, -mean @ marks.whitener)
+            found.append(np.nan_to_num(scattered(marks.whitened(columns - mean), has), copy=False))
         self.spans = list(
             starmap(slice, pairwise(np.cumsum([0, *(part.shape[1] for part in found)])))
         )

@@ -12,7 +12,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
-from ..compute.blocks import Array, one_thread
+from ..compute.blocks import Array
+from ..compute.threads import one_thread
 from .questions import TINY, Questions
 
 # %% ../../nbs/distill/04_logistic.ipynb #466c76fd

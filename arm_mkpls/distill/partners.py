@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compute.blocks import Array, in_threads, sum_rows
+from ..compute.blocks import Array, sum_rows
 from ..compute.linalg import centre_kernel, top_eigenpairs
 from ..compute.memo import Memo
+from ..compute.threads import in_threads
 from ..data.markers import is_auto
 from ..data.training import Training
 from .factors import Features, canonical_directions
@@ -81,9 +82,7 @@ class Trial:
         rho, variates = self.found.get(setting.ridge, lambda: self._variates(setting.ridge))
         weights, total = setting.weights(rho), 0.0
         vectors = [
-            normalised(
-                part[:, : len(weights)] * weights / np.abs(part).max(initial=1e-290), "cosine"
-            )
+            normalised(part[:, : len(weights)] * weights / (np.abs(part).max() or 1), "cosine")
             for part in variates
         ]
         for (a, has_a), (b, has_b) in combinations(zip(vectors, self.has), 2):
@@ -125,7 +124,7 @@ def tuned(
 
 def _principal_components(kernel: ViewKernel) -> Array:
     kernel.learn(np.zeros((len(kernel.has), 1)), kernel.has)
-    values, vectors = top_eigenpairs(centre_kernel(kernel.K), 16)
+    values, vectors = top_eigenpairs(centre_kernel(kernel.basis.matrix()), 16)
     components = np.zeros((len(kernel.has), len(values)))
     components[kernel.has] = vectors * np.sqrt(np.maximum(values, 0) / max(values.sum(), 1e-290))
     return components
@@ -202,12 +201,12 @@ def match_partners(
         n: draw(np.ones(has.sum(), bool), n_landmarks or len(sample), data.rng)
         for n, has in present.items()
     }
-    folds = list(folds)[: np.searchsorted(folds.test.sum(axis=1).cumsum(), TESTED_PAIRS) + 1]
+    tested = list(folds)[: np.searchsorted(folds.test.sum(axis=1).cumsum(), TESTED_PAIRS) + 1]
 
     def attempt(kernels: dict[str, list[Term]]) -> tuple[Any, ...]:
         features = Features(sample, kernels, marks)
         gram = features.sample.T @ features.sample
-        trials, features.sample = [Trial(features, gram, present, *fold) for fold in folds], None
+        trials, features.sample = [Trial(features, gram, present, *fold) for fold in tested], None
         start = Setting(RIDGES[np.abs(RIDGES - 0.5 / len(sample)).argmin()])
         return (
             *tuned(trials, start, DIMENSIONS if is_auto(n_components) else [n_components]),
@@ -216,7 +215,7 @@ def match_partners(
             gram,
         )
 
-    attempts = in_threads(attempt, kernel_choices(sample, kernel, scaling))
+    attempts = in_threads(attempt, kernel_choices(sample, kernel, scaling), "kernels")
     _, setting, kernels, features, gram = min(attempts, key=lambda found: found[0])
     if (n_rows := data.active.sum()) > len(sample):
         setting = setting._replace(ridge=setting.ridge * np.sqrt(len(sample) / n_rows))

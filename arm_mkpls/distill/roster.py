@@ -7,6 +7,7 @@ __all__ = ['LOPSIDED', 'FEWEST_COMPLETE', 'BUILT_IN', 'KernelSettings', 'Place',
 
 # %% ../../nbs/distill/17_roster.ipynb #04fbb852
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,10 +28,11 @@ FEWEST_COMPLETE = 5  # labelled rows with every view: one for each fold
 
 
 class KernelSettings(NamedTuple):
-    "The kernel of each view that has one named, and the scaling of all."
+    "The kernel of each view that has one named, the scaling of all, and the landmarks that each may try."
 
     kernels: Mapping[str, Any]
     scaling: str
+    n_landmarks: int | None = None
 
 
 class Place(NamedTuple):
@@ -59,7 +61,7 @@ def places(data: Training) -> list[Place]:
 
 def _kernel_learner(data: Training, views: tuple[str, ...], settings: KernelSettings) -> Learner:
     kernel = settings.kernels.get(views[0], "auto") if len(views) == 1 else "auto"
-    return KernelLearner(data, views, kernel, settings.scaling)
+    return KernelLearner(data, views, kernel, settings.scaling, settings.n_landmarks)
 
 
 class Kind(NamedTuple):
@@ -84,9 +86,13 @@ BUILT_IN = {
 def make_learners(learners: Any, data: Training, settings: KernelSettings) -> list[Learner]:
     "The learners that the parameter `learners` stands for."
     where = places(data)
+
+    def own() -> Training:  # learners run side by side, so each has its own random numbers
+        return replace(data, rng=np.random.RandomState(data.rng.randint(2**31 - 1)))
+
     if is_auto(learners):
         return [
-            kind.make(data, at.views, settings)
+            kind.make(own(), at.views, settings)
             for kind in BUILT_IN.values()
             for at in where
             if kind.suits(at)
@@ -95,12 +101,12 @@ def make_learners(learners: Any, data: Training, settings: KernelSettings) -> li
     for entry in entries:
         if isinstance(entry, str) and entry in BUILT_IN and entries.count(entry) == 1:
             found += [
-                BUILT_IN[entry].make(data, at.views, settings)
+                BUILT_IN[entry].make(own(), at.views, settings)
                 for at in where
                 if at.table or len(at.views) == 1
             ]
         elif hasattr(entry, "fit") and hasattr(entry, "predict") and not isinstance(entry, type):
-            found += [BorrowedLearner(data, at.views, entry) for at in where]
+            found += [BorrowedLearner(own(), at.views, entry) for at in where]
         else:
             raise ValueError(
                 f'learners must be "auto", or a list of scikit-learn estimators and of the names '

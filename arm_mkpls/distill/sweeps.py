@@ -14,8 +14,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..compute.blocks import Array, Matrix, sum_rows
-from ..compute.linalg import ridge_inverse
-from ..compute.ridge import Ridge
+from ..compute.linalg import inverse_root, times_upper
 from ..data.training import Training
 from ..data.views import Table, having
 from .learners import KernelLearner
@@ -23,7 +22,14 @@ from .passes import Passes
 from .predictor import Student
 from .stacking import Source
 from ..kernels.basis import Basis, Expansion
-from ..kernels.landmarks import NO_SUMS, Condensed, Landmarks, Sums, draw, exact_rows
+from arm_mkpls.kernels.landmarks import (
+    NO_SUMS,
+    Landmarks,
+    Sums,
+    draw,
+    exact_rows,
+    landmarks_of,
+)
 from ..kernels.view_kernel import ViewKernel
 
 # %% ../../nbs/distill/16_sweeps.ipynb #f1ed2798
@@ -109,36 +115,26 @@ class BlockSums:
         return sums
 
 # %% ../../nbs/distill/16_sweeps.ipynb #f770ccd7
-def _held_out(
-    small: Condensed, kernel: ViewKernel, columns: Array, fitted: Array, soft: Array, passes: Passes
-) -> Array:
-    "Held-out scores of the working rows, from their kernel `columns` and `fitted` values."
-    scores = np.zeros_like(soft)
-    inverse = ridge_inverse(small.features.T @ small.features, kernel.ridge)
-    for i, train in enumerate(passes.train[:-1]):
-        held, rows = ~train[kernel.has], kernel.has & ~train
-        if kernel.weights[held].sum() < small.count * (1 - 1e-9):
-            features = small.embed(columns[held])
-            hat = (features @ inverse @ features.T + 1 / small.count) * kernel.weights[held]
-            scores[rows, i] = soft[rows, i] - np.linalg.solve(
-                np.eye(len(hat)) - hat, soft[rows, i] - fitted[held, i]
-            )
-    return passes.held_out(scores)
-
-
 def _solve(
     sums: Sums, part: OnLandmarks, kernel: ViewKernel, soft: Array, passes: Passes
 ) -> Student:
     "One learner's student, from its sums. Its model of every pass is left in `part`."
-    small, last = part.landmarks.condense(sums), slice(-soft.shape[2], None)
-    coef, intercept = small.expand(Ridge(small.kernel(), kernel.ridge).solve(small.targets)[0])
-    part.model = every = Expansion(np.asarray, coef, intercept + small.target_mean)
-    columns = part.basis(kernel.X)
-    held = _held_out(
-        small, kernel, columns, every(columns).reshape(-1, *soft.shape[1:]), soft, passes
-    )
+    count, mean, target_mean, gram, cross = part.landmarks.centred(sums)
+    root, scores = inverse_root(gram, kernel.ridge + 1e-12 * gram.trace()), np.zeros_like(soft)
+    coef, intercept = part.landmarks.expand(root @ (root.T @ cross), mean)
+    part.model = every = Expansion(np.asarray, coef, intercept + target_mean)
+    for i, train in enumerate(passes.train[:-1]):
+        held, rows = ~train[kernel.has], kernel.has & ~train
+        if 0 < kernel.weights[held].sum() < count * (1 - 1e-9):
+            columns = part.basis(kernel.X[held])
+            half = times_upper(part.landmarks.features(columns) - mean, root)
+            hat = (half @ half.T + 1 / count) * kernel.weights[held]
+            residual = soft[rows, i] - every(columns).reshape(-1, *soft.shape[1:])[:, i]
+            scores[rows, i] = soft[rows, i] - np.linalg.solve(np.eye(len(hat)) - hat, residual)
+    last = slice(-soft.shape[2], None)
     return Student(
-        Source(part.views, held), Expansion(part.basis, coef[:, last].copy(), every.intercept[last])
+        Source(part.views, passes.held_out(scores)),
+        Expansion(part.basis, coef[:, last].copy(), every.intercept[last]),
     )
 
 
@@ -146,7 +142,7 @@ def _on_landmarks(data: Training, learner: KernelLearner, n_landmarks: int) -> O
     learner.kernel.forget()
     chosen = draw(having(data.table.present, learner.views) & data.active, n_landmarks, data.rng)
     basis = Basis(learner.kernel.terms, data.table.take(chosen).joined(learner.views))
-    return OnLandmarks(learner.views, basis, Landmarks(basis.matrix()))
+    return OnLandmarks(learner.views, *landmarks_of(basis))
 
 
 def landmark_students(

@@ -7,11 +7,14 @@ __all__ = ['N_ROUNDS', 'Lesson', 'Teacher']
 
 # %% ../../nbs/distill/15_teacher.ipynb #57ee2ace
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..compute.blocks import Array
+from ..compute.progress import progress
+from ..compute.threads import in_threads
 from ..data.folds import scattered
 from ..data.training import Training
 from .learners import Learner
@@ -39,8 +42,8 @@ class Teacher:
         self.present, self.target, self.passes = data.table.present, target, Passes(data)
         self.learners = learners
         self.first, self.untaught = [], []
-        for one in learners:
-            scores, model = one.from_labels(target, self.passes)
+        found = in_threads(lambda one: one.from_labels(target, self.passes), learners, "learners")
+        for (scores, model), one in zip(found, learners):
             self.first.append((one.views, scores))
             self.untaught.append(Student(Source(one.views, self.passes.held_out(scores)), model))
 
@@ -79,13 +82,14 @@ class Teacher:
                 np.stack([target.values - target.prior] * len(self.passes), axis=1), target.prior
             )
         lesson, best = self._label(self.first), best_view(self.view_scores())
-        for one in self.learners:
-            if best not in one.views:
+
+        def again(lesson: Lesson, retune: bool, one: Learner) -> tuple[tuple[str, ...], Any]:
+            if retune and best not in one.views:
                 one.retune(lesson.soft[:, -1])
-        for _ in range(N_ROUNDS):
-            second = [
-                (one.views, one.from_others(lesson.soft, self.passes)) for one in self.learners
-            ]
+            return one.views, one.from_others(lesson.soft, self.passes)
+
+        for i in progress(range(N_ROUNDS), "rounds"):
+            second = list(in_threads(partial(again, lesson, i == 0), self.learners))
             lesson = self._label(
                 [*self.first, *((v, part) for v, part in second if part is not None)]
             )

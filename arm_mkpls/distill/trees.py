@@ -14,7 +14,8 @@ import numpy as np
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
-from ..compute.blocks import Array, Matrix, dense, require_memory
+from ..compute.blocks import Array, Matrix, dense
+from ..compute.memory import require_memory
 from .borrowed import RefittingLearner
 
 # %% ../../nbs/distill/13_trees.ipynb #0da8a6c1

@@ -8,18 +8,18 @@ __all__ = ['Term', 'mix', 'Basis', 'Chain', 'Expansion', 'natural_gamma', 'plain
 # %% ../../nbs/kernels/04_basis.ipynb #a8b8ff48
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.utils import gen_batches
 
 from ..compute.blocks import Array, Matrix, as_float, map_rows
 from arm_mkpls.kernels.functions import (
     Kernel,
     KernelSpec,
     Pairs,
-    by_blocks,
     squared_norms,
+    symmetric,
     weighted_sum,
 )
 from .scaling import fixed_scaler
@@ -60,21 +60,30 @@ class Basis:
         "Store the rows once, and not in each scaling."
         return Basis, (self.terms, _packed(self.rows))
 
+    def take(self, rows: Array) -> "Basis":
+        "The same kernel on some of the remembered rows."
+        return Basis(self.terms, self.rows[rows])
+
+    def _tile(self, rows: slice, columns: slice) -> Array:
+        return weighted_sum(
+            (1, mix(terms, Pairs(Z[rows], Z[columns], norms[columns])))
+            for terms, Z, norms in self.parts
+        )
+
     def matrix(self) -> Array:
         "The kernel matrix of the remembered rows."
+        return symmetric(self._tile, self.size)
 
-        def tile(terms: list[Term], norms: Array, A: Matrix, B: Matrix, rows: slice) -> Array:
-            return mix(terms, Pairs(A, B, norms[rows]))
-
-        matrices = (by_blocks(partial(tile, terms, norms), Z, Z) for terms, Z, norms in self.parts)
-        total = next(matrices)
-        for K in matrices:
-            total += K
-        return total
+    def diagonal(self) -> Array:
+        "Each remembered row's kernel value with itself."
+        return np.concatenate(
+            [self._tile(rows, rows).diagonal() for rows in gen_batches(self.size, 64)]
+        )
 
     def _columns(self, _: int, X: Matrix) -> Array:
-        first, *rest = (mix(ts, Pairs(ts[0].scaler(X), Z, norms)) for ts, Z, norms in self.parts)
-        return sum(rest, first)
+        return weighted_sum(
+            (1, mix(ts, Pairs(ts[0].scaler(X), Z, norms))) for ts, Z, norms in self.parts
+        )
 
     def __call__(self, X: Matrix) -> Array:
         "The kernel between the rows of `X` and the remembered ones, as a new array."

@@ -96,13 +96,15 @@ def _weigh(terms: list[Term], X: Matrix, Y: Array) -> tuple[Array, Array]:
     return evidence_weights(kernels, Y, start), variances
 
 
-def learn_kernel(terms: list[Term], X: Matrix, Y: Array, rng: Any) -> tuple[list[Term], float]:
+def learn_kernel(
+    terms: list[Term], X: Matrix, Y: Array, rng: Any, n_rows: int = 1000
+) -> tuple[list[Term], float]:
     "At most five of the `terms`, weighted for predicting `Y` from `X`, and the ridge to go with them."
     everything = np.ones(len(Y), bool)
-    rows = draw(everything, 400, rng)
+    rows = draw(everything, min(400, n_rows // 2), rng)
     weights = _weigh(terms, X[rows], Y[rows])[0]
     keep = np.sort(np.argsort(-np.log(weights[:-1] + 1e-300).round(6), kind="stable")[:5])
-    terms, rows = [terms[i] for i in keep], draw(everything, 1000, rng)
+    terms, rows = [terms[i] for i in keep], draw(everything, n_rows, rng)
     weights, variances = _weigh(terms, X[rows], Y[rows])
     learnt = zip(terms, weights[:-1] / variances, weights[:-1] >= 1e-3 * weights[:-1].max())
     return [Term(t.kernel, t.scaler, w) for t, w, matters in learnt if matters], float(weights[-1])

@@ -16,7 +16,9 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import check_scalar
 
-from ..compute.blocks import Array, Matrix, dense, in_threads, map_rows, require_memory
+from ..compute.blocks import Array, Matrix, dense, map_rows
+from ..compute.memory import require_memory
+from ..compute.threads import in_threads
 from ..data.containers import as_matrix
 from ..data.inputs import finite
 
@@ -175,6 +177,7 @@ TILE = 256
 
 def symmetric(tile: Callable[[slice, slice], Array], n: int) -> Array:
     "A symmetric matrix, from `tile(rows, columns)` on its lower half."
+    require_memory(n * n, f"A {n:,} × {n:,} kernel matrix", "Use fewer rows.")
     K = np.empty((n, n))
 
     def fill(start: int) -> None:

@@ -8,21 +8,20 @@ __all__ = ['intersections', 'city_block_distances', 'chi2_distances']
 # %% ../../nbs/kernels/02_histograms.ipynb #441b18a4
 import numpy as np
 import scipy.sparse as sp
-from numba import njit
 
 from ..compute.blocks import Array, Matrix, dense
+from ..compute.compiling import compiled
 
 # %% ../../nbs/kernels/02_histograms.ipynb #56e0890e
-_compiled = njit(cache=True, nogil=True, error_model="numpy")
 _PANEL = 256  # rows of Z in the inner loop: few enough to stay in the cache
 
 
-@_compiled
+@compiled
 def _overlap(x: float, z: float, harmonic: bool) -> float:
     return x * z / (x + z) if harmonic else (x if x < z else z)
 
 
-@_compiled
+@compiled
 def _against_dense(X: Array, Z: Array, harmonic: bool, out: Array) -> None:
     panel, total = np.zeros((Z.shape[1], _PANEL)), np.zeros(_PANEL)
     used = np.zeros(X.shape[1] + 1, np.uint64)
@@ -55,7 +54,7 @@ def _against_dense(X: Array, Z: Array, harmonic: bool, out: Array) -> None:
                 out[row, start + j], total[j] = total[j], 0.0
 
 
-@_compiled
+@compiled
 def _against_sparse(X: tuple, Z: tuple, harmonic: bool, out: Array) -> None:
     (x_values, x_columns, x_starts), (z_values, z_rows, z_starts) = X, Z
     for row in range(len(out)):

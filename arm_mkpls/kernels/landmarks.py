@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MEMORY_BUDGET', 'AUTO_LANDMARKS', 'NO_SUMS', 'exact_rows', 'resolve_landmarks', 'draw', 'Sums', 'Landmarks',
-           'Condensed']
+           'landmarks_of', 'Condensed']
 
 # %% ../../nbs/kernels/05_landmarks.ipynb #c39c4278
 from dataclasses import dataclass
@@ -14,8 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from ..compute.blocks import Array, free_memory, one_thread, require_memory
-from ..compute.linalg import pivoted_root
+from ..compute.blocks import Array
+from ..compute.linalg import pivoted_root, times_upper
+from ..compute.memory import free_memory, require_memory
+from ..compute.threads import one_thread
 
 # %% ../../nbs/kernels/05_landmarks.ipynb #a3b5286f
 MEMORY_BUDGET = 2**30
@@ -71,45 +73,69 @@ NO_SUMS = Sums(0.0, 0.0, 0.0, 0.0, 0.0)
 
 
 class Landmarks:
-    "Nyström features, from the kernel matrix `K` of the landmarks."
+    "Nyström features, from the kernel matrix `K` of some rows. Only the rows `self.pivots` are landmarks."
 
     def __init__(self, K: Array) -> None:
         root, pivots = pivoted_root(K)
-        self.whitener = np.zeros_like(root)  # features = (kernel columns - offset) @ whitener
-        self.whitener[pivots] = _forward(root[pivots], np.eye(len(pivots))).T
-        self.offset = K.mean(axis=0)
-        self.deferred = np.trace(K) * (self.whitener**2).sum(axis=0).max(initial=0) < 1e6
+        self.pivots = (
+            pivots if len(pivots) else np.zeros(1, int)
+        )  # a kernel of zeros has one idle feature
+        self.whitener = (
+            _forward(root[pivots], np.eye(len(pivots))).T if len(pivots) else np.zeros((1, 1))
+        )
+        self.offset = K.mean(axis=0)[self.pivots]
+        self.deferred = np.trace(K) * (self.whitener**2).sum(axis=0).max() < 1e6
+
+    def whitened(self, columns: Array) -> Array:
+        "The features of rows, from their kernel with the landmarks."
+        return times_upper(columns, self.whitener)
 
     def features(self, columns: Array) -> Array:
-        "The features of rows, from their kernel with the landmarks."
-        return (columns - self.offset) @ self.whitener
+        "The same, about the landmarks' mean."
+        return self.whitened(columns - self.offset)
 
     def sums(self, columns: Array, Y: Array, weights: Array | None = None) -> Sums:
         "One block's share of the sums. `columns`, its kernel with the landmarks, is overwritten."
         columns -= self.offset
-        A = columns if self.deferred else columns @ self.whitener
+        A = columns if self.deferred else self.whitened(columns)
         root = np.ones(len(A)) if weights is None else np.sqrt(weights)
         if weights is not None:
             A *= root[:, None]
             Y = Y * root[:, None]
         return Sums(root @ root, root @ A, root @ Y, A.T @ A, A.T @ Y)
 
-    def condense(self, sums: Sums) -> "Condensed":
-        "A few rows that have the same centred sums as all the rows."
+    def centred(self, sums: Sums) -> Sums:
+        "The total weight, the means, and the sums of products of the features and targets about those."
         count, total, target_total, gram, cross = sums
         mean, target_mean = total / count, target_total / count
-        noise = (
-            1e-14 * count * ((mean @ self.whitener if self.deferred else mean) ** 2).max(initial=0)
-        )
         gram, cross = gram - np.outer(total, mean), cross - np.outer(total, target_mean)
         if self.deferred:
-            W = self.whitener
-            mean, gram, cross = mean @ W, W.T @ gram @ W, W.T @ cross
-        root, pivots = pivoted_root(gram, noise)
+            mean, gram, cross = (
+                mean @ self.whitener,
+                self.whitened(self.whitened(gram).T),
+                self.whitener.T @ cross,
+            )
+        return Sums(count, mean, target_mean, gram, cross)
+
+    def expand(self, primal: Array, mean: Array) -> tuple[Array, Array]:
+        "From coefficients on the features less `mean`, those on the landmarks and an intercept."
+        coef = self.whitener @ primal
+        return coef, -self.offset @ coef - mean @ primal
+
+    def condense(self, sums: Sums) -> "Condensed":
+        "A few rows that have the same centred sums as all the rows."
+        count, mean, target_mean, gram, cross = self.centred(sums)
+        root, pivots = pivoted_root(gram, 1e-14 * count * (mean**2).max())
         targets = _forward(root[pivots], cross[pivots])
         return Condensed(
             self, _with_zero_mean(root.T), _with_zero_mean(targets), mean, target_mean, count
         )
+
+
+def landmarks_of(basis: Any) -> tuple[Any, Landmarks]:
+    "The part of a basis that adds anything to its span, and the features of that part."
+    landmarks = Landmarks(basis.matrix())
+    return basis.take(landmarks.pivots), landmarks
 
 # %% ../../nbs/kernels/05_landmarks.ipynb #2722e6c9
 def _with_zero_mean(rows: Array) -> Array:
@@ -140,6 +166,4 @@ class Condensed:
 
     def expand(self, dual: Array) -> tuple[Array, Array]:
         "Turn coefficients on the stand-in rows into coefficients on the landmarks, and an intercept."
-        primal = self.features.T @ dual
-        coef = self.landmarks.whitener @ primal
-        return coef, -self.landmarks.offset @ coef - self.mean @ primal
+        return self.landmarks.expand(self.features.T @ dual, self.mean)

@@ -23,6 +23,7 @@ from ..data.training import Training
 from ..data.views import having
 from .basis import Basis, Chain, Term
 from .evidence import candidates, learn_kernel
+from .low_rank import Fit, on_few_rows
 
 # %% ../../nbs/kernels/08_view_kernel.ipynb #fc6cf107
 def _divided(units: Array, X: Matrix) -> Array:
@@ -55,8 +56,17 @@ class ViewKernel:
     "The rows of `data` that have the named `views`, and a kernel on those side by side."
 
     def __init__(
-        self, data: Training, views: Sequence[str], kernel: Any = "auto", scaling: str = "auto"
+        self,
+        data: Training,
+        views: Sequence[str],
+        kernel: Any = "auto",
+        scaling: str = "auto",
+        n_landmarks: int | None = None,
     ) -> None:
+        self.n_landmarks, self.known = (
+            n_landmarks,
+            data.labels.known[having(data.table.present, views)],
+        )
         self.has, self.X, self.rng = (
             having(data.table.present, views),
             data.table.joined(views),
@@ -70,14 +80,14 @@ class ViewKernel:
             else _joint_candidates(data, views, scaling)
         )
 
-    def learn(self, Y: Array, rows: Array) -> Self:
+    def learn(self, Y: Array, rows: Array, n_rows: int = 1000) -> Self:
         "Choose the kernel and the ridge for the targets `Y`, on the mask `rows` of the training set."
         chosen = np.flatnonzero(rows[self.has])
         chosen = chosen[~pd.Index(self.copies[chosen]).duplicated()]
         if len(chosen) < 2:
             chosen, Y = np.arange(self.X.shape[0]), np.zeros_like(Y)
         return self.use(
-            *learn_kernel(self.candidates, self.X[chosen], Y[self.has][chosen], self.rng)
+            *learn_kernel(self.candidates, self.X[chosen], Y[self.has][chosen], self.rng, n_rows)
         )
 
     def use(self, terms: list[Term], ridge: float) -> Self:
@@ -90,15 +100,24 @@ class ViewKernel:
         "Free the large matrices."
         self.matrices = Memo()
 
-    @property
-    def K(self) -> Array:
-        "The kernel matrix of the rows that have this view."
-        return self.matrices.get("K", self.basis.matrix)
+    def _fit(self) -> Fit:
+        ridges = self.ridge / self.weights
+        few = self.n_landmarks and on_few_rows(
+            self.basis, self.known, ridges, self.n_landmarks, self.rng
+        )
+        return few or Fit(Ridge(self.basis.matrix(), ridges), self.basis)
 
     @property
-    def model(self) -> Ridge:
-        "Ridge regression on all the rows that have this view."
-        return self.matrices.get("model", lambda: Ridge(self.K, self.ridge / self.weights))
+    def fit(self) -> Fit:
+        "Ridge regression on all the rows that have this view, on `n_landmarks` if those are enough."
+        return self.matrices.get("fit", self._fit)
+
+    def fit_to(self, rows: Array) -> Fit:
+        "Ridge regression on a mask of those rows."
+        if rows.all():
+            return self.fit
+        basis = self.basis.take(rows)
+        return Fit(Ridge(basis.matrix(), self.ridge / self.weights[rows]), basis)
 
 # %% ../../nbs/kernels/08_view_kernel.ipynb #7ad5619b
 def labelled_accuracy(data: Training, name: str, scaling: str = "auto") -> float:
@@ -108,7 +127,7 @@ def labelled_accuracy(data: Training, name: str, scaling: str = "auto") -> float
         return np.nan
     part = data.take(np.flatnonzero(rows))
     Y = part.labels.indicator()
-    model = ViewKernel(part, [name], scaling=scaling).learn(Y, part.labels.known).model
+    model = ViewKernel(part, [name], scaling=scaling).learn(Y, part.labels.known).fit.model
     folds = part.folds.usable(part.labels.known)
     scores = out_of_fold(
         folds, Y.shape[1], lambda train, test: model.leave_out(Y, ~train)[test[~train]]

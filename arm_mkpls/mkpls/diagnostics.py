@@ -10,9 +10,9 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import stats
-from sklearn.utils import gen_batches
 
-from ..compute.blocks import BLOCK_SIZE, Array, Matrix, dense, in_threads
+from ..compute.blocks import BLOCK_SIZE, Array, Matrix, dense
+from ..compute.threads import in_threads
 from ..decisions.sets import require_rows
 from ..kernels.basis import Basis, Expansion, Term
 
@@ -48,11 +48,8 @@ class Diagnostics:
 
     def __call__(self, X: Matrix) -> Array:
         "T² and Q, as two columns."
-        own = [
-            Basis(self.terms, X[rows]).matrix().diagonal() for rows in gen_batches(X.shape[0], 64)
-        ]
         S = self._extended(X)
-        Q = np.concatenate(own) + (S * (S @ self.inner - 2 * self.cross(X))).sum(axis=1)
+        Q = Basis(self.terms, X).diagonal() + (S * (S @ self.inner - 2 * self.cross(X))).sum(axis=1)
         return np.c_[(S[:, 1:] ** 2).sum(axis=1) * (1 - 1 / self.n_rows), np.maximum(Q, 0)]
 
     def limits(self, confidence: float) -> tuple[float, float]:

@@ -8,6 +8,7 @@ __all__ = ['POLY_WEIGHTS', 'SPECTRAL_SCALINGS', 'SIGMAS', 'MKPLS']
 # %% ../../nbs/mkpls/06_estimator.ipynb #d565e1db
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,9 @@ import pandas as pd
 from joblib import effective_n_jobs
 
 from ..aga import Evolution, evolve
-from ..compute.blocks import Array, Matrix, n_threads, one_thread
+from ..compute.blocks import Array, Matrix
+from ..compute.progress import is_shown
+from ..compute.threads import alone, n_threads, one_thread
 from ..data.parameters import as_grid
 from ..kernels.basis import Basis
 from ..kernels.landmarks import draw
@@ -58,8 +61,6 @@ class MKPLS(KernelRegressor):
         The number of settings tried, out of 2,560 for a dense table.
     n_jobs : int, optional
         Settings evaluated at a time. By default, as many as BLAS has threads.
-    verbose : bool, default False
-        Show a progress bar.
 
     Attributes
     ----------
@@ -87,7 +88,6 @@ class MKPLS(KernelRegressor):
     population_size: int = 16
     n_evaluations: int = 100
     n_jobs: int | None = None
-    verbose: bool = False
 
     def _needs_folds(self) -> bool:
         return True
@@ -113,12 +113,12 @@ class MKPLS(KernelRegressor):
         worthwhile = n_threads() if fitness.X.shape[0] > 500 else 1
         with one_thread():  # one thread for each candidate
             return evolve(
-                fitness,
+                partial(alone, fitness),
                 genes,
                 population_size=self.population_size,
                 n_evaluations=self.n_evaluations,
                 n_jobs=self.n_jobs or max(worthwhile, effective_n_jobs(None)),
-                progress=self.verbose,
+                progress=is_shown(),
                 random_state=rng,
             )
 
@@ -144,7 +144,7 @@ class MKPLS(KernelRegressor):
         if not spectrum:
             return winner, [winner]
         self.members_ = best_candidates(
-            self.search_.population, fitness, genes, np.count_nonzero(task.weights)
+            self.search_.population, fitness, genes, int(np.count_nonzero(task.weights))
         )
         members = [
             member(row, faded_usage) for row in self.members_[list(genes)].to_dict("records")

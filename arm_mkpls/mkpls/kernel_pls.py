@@ -6,6 +6,7 @@
 __all__ = ['KernelPLS']
 
 # %% ../../nbs/mkpls/10_kernel_pls.ipynb #43187864
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -34,6 +35,11 @@ class _Precomputed:
 
     def matrix(self) -> Array:
         return self.pending.pop()  # read once, so that the model does not keep it
+
+    def take(self, rows: Array) -> "_Precomputed":
+        part = copy(self)
+        part.rows, part.size = self.rows[rows], len(rows)
+        return part
 
     def __call__(self, X: Matrix) -> Array:
         return dense(X).take(self.rows, axis=1)

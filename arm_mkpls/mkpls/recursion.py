@@ -11,8 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from ..compute.blocks import Array, require_memory
+from ..compute.blocks import Array
 from ..compute.linalg import pivoted_root, top_eigenpairs
+from ..compute.memory import require_memory
+from ..compute.progress import progress
 
 # %% ../../nbs/mkpls/03_recursion.ipynb #339293b2
 WIDE = 128
@@ -108,8 +110,9 @@ def kernel_pls(K: Array, Y: Array, n_components: int, weights: Array | None = No
         else Y[:, : len(K)]
     )  # the same Y Yᵀ
     run = Recursion(K, thin, share[None], n_components)
-    while run.count < n_components and run.advance():
-        pass
+    for _ in progress(range(n_components), "components"):
+        if not run.advance():
+            break
     V, D = (A[0, 1 : run.count + 1] * share for A in (run.V, run.D))
     loadings = V @ centred
     signs = np.where(loadings @ np.cos(np.arange(Y.shape[1])) < 0, -1.0, 1.0)

@@ -66,6 +66,8 @@ class KernelRegressor(
         The folds of every built-in search.
     n_landmarks : int, None or "auto", default "auto"
         "auto" is exact up to 11,585 rows (1 GiB) and uses 2,000 landmarks beyond. None is exact.
+    verbose : bool, default False
+        Show the progress of `fit`.
     random_state : int or None
         Seed of the folds, the landmarks and any search.
 
@@ -88,6 +90,7 @@ class KernelRegressor(
     scale_y: bool = True
     cv: Any = 5
     n_landmarks: Any = "auto"
+    verbose: bool = False
     random_state: Any = None
 
     def _basis(self, task: Regression, rows: Array) -> Any:

@@ -18,7 +18,7 @@ from ..data.views import Layout
 from ..decisions.compact import KEPT_ROWS, Kept
 from ..decisions.intervals import Intervals
 from ..kernels.basis import Basis, Term
-from ..kernels.landmarks import Landmarks, draw
+from ..kernels.landmarks import draw, landmarks_of
 from .average import Member
 from .diagnostics import Diagnostics
 from .recursion import Recursion
@@ -46,7 +46,7 @@ class Review:
         self, layout: Layout, task: Regression, members: list[Member], on_landmarks: bool
     ) -> None:
         self.members, self.on_landmarks, self.found = members, on_landmarks, Memo()
-        self.n_rows = np.count_nonzero(task.weights)
+        self.n_rows = int(np.count_nonzero(task.weights))
         self.task = task.take(draw(task.weights > 0, KEPT_ROWS[1], np.random.RandomState(0)))
         self.kept = Kept(layout, self.task.table, self.task.groups)
 
@@ -57,7 +57,7 @@ class Review:
     def _kernel(self, basis: Basis) -> Array:
         if not self.on_landmarks:
             return Basis(basis.terms, self.rows()).matrix()
-        landmarks = Landmarks(basis.matrix())
+        basis, landmarks = landmarks_of(basis)
         features = landmarks.features(basis(self.rows()))
         return features @ features.T
 
@@ -77,7 +77,7 @@ class Review:
         if task.folds is None:
             task.rng = np.random.RandomState(0)
             task.split(5)
-        tested = task.fold_weights(np.arange(len(task.table)))[1].any(axis=0)
+        tested = task.fold_weights(np.arange(len(task.table)))[1].sum(axis=0) > 0
         residuals = (
             sum(one.weight * self._residuals(one, task) for one in self.members)
             if tested.any()

@@ -12,12 +12,11 @@ from typing import Any
 
 import numpy as np
 from scipy.special import log_softmax, softmax
-from sklearn.linear_model import LogisticRegression
 
 from ..base.calibration import Calibrated, Predictor
 from ..base.classifier import ViewClassifier
 from ..base.projection import ProjectionMixin, ViewMap
-from ..base.scorers import ClassScorer
+from ..base.scorers import ClassScorer, logistic
 from ..compute.blocks import Array, Matrix, as_float
 from ..data.folds import Folds, best_held_out, out_of_fold, scattered
 from ..data.parameters import as_grid, check_counts, parameter_grid
@@ -41,7 +40,7 @@ class Posteriors:
         scaled = {name: scaler(X) for name, scaler in scalers.items()}
 
         def learn(train: Array, scaling: str, C: float, tol: float) -> ClassScorer:
-            model = LogisticRegression(C=C, max_iter=3000, tol=tol)
+            model = logistic(C, max_iter=3000, tol=tol)
             return ClassScorer(model, scaled[scaling], np.where(train, codes, -1), n_classes)
 
         def held_out(setting: dict[str, Any]) -> Array:

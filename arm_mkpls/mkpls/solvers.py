@@ -18,21 +18,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from arm_mkpls.compute.blocks import (
-    Array,
-    Matrix,
-    add_records,
-    as_float,
-    dense,
-    require_memory,
-    sum_rows,
-)
+from ..compute.blocks import Array, Matrix, add_records, as_float, dense, sum_rows
 from ..compute.linalg import principal_axes
+from ..compute.memory import require_memory
 from ..data.copies import equal_rows, find_copies
 from ..data.folds import Folds, make_folds, with_copies
 from ..data.inputs import finite
 from ..data.views import Table
-from ..kernels.landmarks import NO_SUMS, Landmarks, Sums, draw
+from ..kernels.landmarks import NO_SUMS, Landmarks, Sums, draw, landmarks_of
 from .recursion import WIDE, Components, held_out_errors, kernel_pls
 
 # %% ../../nbs/mkpls/11_solvers.ipynb #f284312b
@@ -262,7 +255,8 @@ def solve_on_landmarks(
     task: Regression, basis: Any, n_components: Any, usage: Callable[..., Array] = best_usage
 ) -> tuple[Components, Array | None]:
     "The model and its `error_curves`, in the span of the basis."
-    landmarks, counts, curve = Landmarks(basis.matrix()), component_counts(n_components), None
+    size, (basis, landmarks) = basis.size, landmarks_of(basis)
+    counts, curve = component_counts(n_components), None
     folds = task.folds if task.folds and len(counts) > 1 else None
     if folds is not None:
         require_memory(len(folds) * basis.size**2, f"{len(folds)} folds", "Use fewer folds.")
@@ -281,7 +275,8 @@ def solve_on_landmarks(
     small = landmarks.condense(total)
     model = fit_components(small.kernel(), small.targets, usage(curve, n_components, task))
     stretch = np.sqrt(small.count / len(small.features))  # unit variance on the real rows
-    rotations, offsets = small.expand(model.rotations * stretch)
+    rotations = np.zeros((size, len(model.loadings)))
+    rotations[landmarks.pivots], offsets = small.expand(model.rotations * stretch)
     return Components(
         rotations, offsets, model.loadings / stretch, task.origin + small.target_mean, model.usage
     ), curve

@@ -13,8 +13,9 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from ..base.fitting import Versioned
-from ..compute.blocks import Array, require_memory
+from ..compute.blocks import Array
 from ..compute.memo import Memo
+from ..compute.memory import require_memory
 from ..data.containers import unwrap
 from ..data.inputs import align_rows, rows_of
 from ..data.joining import ViewNames

@@ -11,7 +11,9 @@ from numbers import Integral
 import numpy as np
 from sklearn.utils import check_scalar
 
-from ..compute.blocks import Array, in_threads, require_memory
+from ..compute.blocks import Array
+from ..compute.memory import require_memory
+from ..compute.threads import in_threads
 
 # %% ../../nbs/retrieval/02_top_k.ipynb #e08da08e
 def _best(scores: Array, k: int) -> Array:
