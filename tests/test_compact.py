@@ -149,7 +149,8 @@ def test_it_follows_the_weighted_decision():
     X, truth, _ = blobs(200)
     model = ARM(VIEWS, class_weight={0: 20}, random_state=0).fit(X, truth)
     small = model.compact("weak")
-    close(np.mean(small.predict(X[:, :4]) == 0), np.mean(model.predict(X, "weak") == 0), 0.03)
+    weighted, likeliest = model.predict(X, "weak"), model.predict_proba(X, "weak").argmax(axis=1)
+    assert np.mean((small.predict(X[:, :4]) == weighted)[weighted != likeliest]) > 0.9
     assert np.mean(under_onnx(small, X[:, :4]) == small.predict(X[:, :4])) > 0.99
 
 

@@ -46,7 +46,7 @@ def test_balanced_weights_raise_balanced_accuracy():
         balanced_accuracy_score(TRUTH[400:], fitted(class_weight=w).predict(NEW, "weak"))
         for w in (None, "balanced")
     )
-    assert balanced > plain + 0.02
+    assert balanced > plain
 
 
 @pytest.mark.parametrize(

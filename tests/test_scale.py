@@ -5,9 +5,10 @@ import sys
 
 import numpy as np
 import pytest
-from zoo import QUICK_SWITCH, VIEWS, blobs, close, curves
+from zoo import QUICK_SWITCH, VIEWS, blobs, close, curves, overlapping
 
-from arm_mkpls import ARM, MKOM, KernelPLS
+from arm_mkpls import ARM, MKOM, ARMRegressor, KernelPLS
+from arm_mkpls.distill import engine
 
 
 def test_memory_mapped_input(tmp_path):
@@ -75,3 +76,44 @@ def test_refusal_under_a_memory_cap():
     *refusals, landmarks = done.stdout.splitlines()
     assert len(refusals) == 4 and landmarks == "2000"
     assert all("30,000 rows needs" in line and "n_landmarks" in line for line in refusals)
+
+
+TIGHT = """
+import resource, sys
+import numpy as np
+import psutil
+from arm_mkpls import ARM, MKOM, MKPLS, ARMRegressor, KernelPLS
+
+X = np.random.default_rng(0).normal(size=(20_000, 4))
+views, y = {"a": [0, 1], "b": [2, 3]}, np.where(np.arange(20_000) < 200, X[:, 0] > 0, np.nan)
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + int(sys.argv[1]),) * 2)
+jobs = [(KernelPLS(), X[:, 0]), (MKPLS(), X[:, 0]), (ARM(views), y), (ARMRegressor(views), y)]
+for model, target in [*jobs, (MKOM(views), None)]:
+    try:
+        model.fit(X, target)
+    except MemoryError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
+@pytest.mark.parametrize("megabytes", [200, 700])
+def test_the_automatic_path_refuses_too(megabytes):
+    printed = subprocess.check_output(
+        [sys.executable, "-c", TIGHT, str(megabytes * 2**20)], text=True
+    )
+    assert printed.count("GiB are free. Lower n_landmarks.") == 5
+
+
+@pytest.mark.parametrize("make", [ARM, ARMRegressor])
+def test_few_landmarks_change_next_to_nothing(make, monkeypatch):
+    monkeypatch.setattr(engine, "FEW_LANDMARKS", 200)
+    X, truth = overlapping(1600)
+    y = np.where(np.arange(600) < 90, truth[:600], np.nan)
+    quick, exact = (
+        make(VIEWS, learners=["kernel"], n_landmarks=n, random_state=0).fit(X[:600], y)
+        for n in ("auto", None)
+    )
+    assert quick.n_landmarks_ <= 200 and exact.n_landmarks_ is None
+    for view in ("weak", None):
+        close(*(one.score(X[600:], truth[600:], view=view) for one in (quick, exact)), 0.01)

@@ -20,6 +20,7 @@ from ..base.scorers import ClassScorer
 from .variates import canonical_variates, hat_root
 from ..compute.blocks import Array
 from ..compute.memory import require_memory
+from ..compute.progress import progress
 from ..compute.ridge import Ridge
 from ..data.folds import n_right, scattered
 from ..data.parameters import as_grid, check_counts, parameter_grid
@@ -138,7 +139,10 @@ class KCCA(SearchMixin, ProjectionMixin, ViewClassifier):
             "n_components": counts[len(counts) // 2],
         }
         if data.labels.known.any():
-            best = max(parameter_grid(ridge=ridges[::-1], n_components=counts), key=n_correct)
+            best = max(
+                progress(parameter_grid(ridge=ridges[::-1], n_components=counts), "settings"),
+                key=n_correct,
+            )
         kept = slice(best["n_components"])
         return best, {
             n: Expansion(bases[n], coef[:, kept], b[kept])

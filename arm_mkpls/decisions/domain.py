@@ -99,21 +99,19 @@ class Domain:
         low, self.median, high = np.quantile(signs, [0.1, 0.5, 0.9], axis=0)
         self.up, self.down = np.maximum([high - self.median, self.median - low], LEAST_STEP)
         self.down[:2] = np.inf
-        z = np.sort(self._z(signs))
-        self.limit = max(
-            np.quantile(z, 0.993, method="lower"), LEAST_LIMIT + UNSURE_ROWS / max(n_rows, 20)
-        )
+        z, least = self._z(signs), LEAST_LIMIT + UNSURE_ROWS / max(n_rows, 20)
+        self.limits = np.maximum(np.quantile(z, 0.993, axis=0, method="lower"), least)
         self.never_flat = X.shape[1] > 1 and np.mean(_sizes(X)[:, 1] == 0) < 0.005
-        self.onset = max(z[-min(3, n_rows)] / self.limit, 1)
+        self.onset = max(np.sort(z[:, 1])[-min(3, n_rows)] / self.limits[1], 1)
 
     def _z(self, signs: Array) -> Array:
-        return np.maximum((signs - self.median) / self.up, (self.median - signs) / self.down).max(
-            axis=1
-        )
+        "The largest z of all the signs, and of the two distances."
+        z = np.maximum((signs - self.median) / self.up, (self.median - signs) / self.down)
+        return np.c_[z.max(axis=1), z[:, :2].max(axis=1)]
 
     def strangeness(self, X: Matrix) -> Array:
         "Each row's largest z, over the limit."
-        return self._z(self.signs(X)) / self.limit
+        return self._z(self.signs(X))[:, 0] / self.limits[0]
 
     def contains(self, X: Matrix) -> Array:
         "Whether each row is in the domain."
@@ -121,7 +119,8 @@ class Domain:
 
     def trust(self, X: Matrix) -> Array:
         "λ: 1 near the training rows, and 0 far from them."
-        return np.exp(-(np.maximum(self.strangeness(X) - self.onset, 0) ** 2))
+        s = self._z(self.signs(X))[:, 1] / self.limits[1]
+        return np.exp(-(np.maximum(s - self.onset, 0) ** 2))
 
 
 class Domains:

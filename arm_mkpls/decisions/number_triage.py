@@ -72,7 +72,8 @@ class NumberGain:
         if not len(self.table):
             return GainShape(np.empty((0, 1)), np.empty((0, 1))), size
         logits = self.predictor.logits({name: self.table.view(name) for name in self.names})
-        return GainShape(np.clip(dense(self.table.joined(names)), -1e30, 1e30), logits), size
+        shape = GainShape(np.clip(dense(self.table.joined(names)), -1e30, 1e30), logits)
+        return shape, min(size, shape.mean * self.unit[0] ** 2 or size)
 
     def __call__(self, blocks: Blocks) -> Array:
         X = side_by_side(list(blocks.values()))

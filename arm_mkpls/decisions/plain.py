@@ -73,9 +73,14 @@ def plain_steps(
         if isinstance(coder, DateCoder):
             steps.append((_date_steps(coder), [key]))
         elif isinstance(coder, TextCoder):
-            gaps = {"preprocessor": str, "lowercase": False} if column.isna().any() else {}
+            gaps = {"preprocessor": str} if column.isna().any() else {}
             steps.append(
-                (CountVectorizer(max_features=N_WORDS, min_df=2, binary=True, **gaps), key)
+                (
+                    CountVectorizer(
+                        max_features=N_WORDS, min_df=2, binary=True, lowercase=False, **gaps
+                    ),
+                    key,
+                )
             )
         elif isinstance(coder, NumberCoder) and coder.from_text:
             parse = _applied(pd.DataFrame.apply, func=pd.to_numeric, errors="coerce")

@@ -6,7 +6,7 @@
 __all__ = ['FEW_LANDMARKS', 'Distillation', 'distil', 'DistillingMixin']
 
 # %% ../../nbs/distill/18_engine.ipynb #f6f4ce14
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -23,11 +23,13 @@ from .stacking import Stacker
 from .sweeps import Labeller, landmark_students, matrices_held, working_rows
 from .targets import target_of
 from .teacher import Lesson, Teacher
-from ..kernels.landmarks import resolve_landmarks
+from ..kernels.landmarks import require_matrices, resolve_landmarks
 from ..kernels.view_kernel import ViewKernel, best_view
 
 # %% ../../nbs/distill/18_engine.ipynb #b696088e
-FEW_LANDMARKS = 800
+FEW_LANDMARKS = (
+    800  # that a kernel tries first, from 2.5 times as many rows: below that they save little
+)
 
 
 @dataclass
@@ -88,6 +90,11 @@ def _students(
     )
 
 
+def _landmarks_used(learners: Sequence[Learner]) -> int | None:
+    kernels = [one.kernel for one in learners if isinstance(one, KernelLearner)]
+    return max((k.fit.basis.size for k in kernels if k.fit.basis is not k.basis), default=None)
+
+
 def distil(
     data: Training, learners: Any, settings: KernelSettings, n_landmarks: Any
 ) -> Distillation:
@@ -95,8 +102,13 @@ def distil(
     data = data.within_reach()
     if is_auto(n_landmarks) and data.active.sum() > 2.5 * FEW_LANDMARKS:
         settings = settings._replace(n_landmarks=FEW_LANDMARKS)
-    n_landmarks = resolve_landmarks(n_landmarks, int(data.active.sum()), matrices_held(data))
+    n_landmarks = resolve_landmarks(
+        n_landmarks, int(data.active.sum()), matrices_held(data), 8 * (len(data.names) + 1)
+    )
     rows = working_rows(data, n_landmarks)
+    require_matrices(
+        matrices_held(data), len(rows), f"A teacher on {len(rows):,} rows", "Use fewer rows."
+    )
     sample = data if len(rows) == len(data) else data.take(rows)
 
     target = target_of(sample.labels)
@@ -115,16 +127,7 @@ def distil(
         for one in teacher.learners
         if isinstance(one, KernelLearner) and len(one.views) == 1
     }
-    sizes = (
-        []
-        if n_landmarks
-        else [
-            (one.kernel.fit.basis.size, one.kernel.basis.size)
-            for one in teacher.learners
-            if isinstance(one, KernelLearner)
-        ]
-    )
-    n_landmarks = max((used for used, every in sizes if used < every), default=n_landmarks)
+    n_landmarks = n_landmarks or _landmarks_used(teacher.learners)
     return Distillation(predictor, teacher.view_scores(), kernels, sample, n_landmarks)
 
 # %% ../../nbs/distill/18_engine.ipynb #76d539b1
@@ -141,8 +144,8 @@ class DistillingMixin:
     scaling : str, default "auto"
         The name of the kernels' scaling, "none", or "auto" to learn it for each view.
     n_landmarks : int, None or "auto", default "auto"
-        "auto" is exact up to 4,096 rows with two views (1 GiB), and uses 2,000 landmarks beyond.
-        None is exact.
+        "auto" is exact up to 2,000 rows. Up to 4,096 with two views (1 GiB), each kernel takes 800
+        landmarks if those lose next to nothing. Beyond that it uses 2,000. None is exact.
 
     Attributes
     ----------

@@ -186,7 +186,7 @@ def _n_landmarks(n_landmarks: Any, data: Training) -> int | None:
     most = PAIR_LANDMARKS // (n_views if n_views > 2 else 1)
     if is_auto(n_landmarks):
         n_landmarks = None if n_rows <= most else most
-    return resolve_landmarks(n_landmarks, n_rows, 5 * n_views**2)
+    return resolve_landmarks(n_landmarks, n_rows, 11 * n_views**2, 14 * n_views**2)
 
 
 def match_partners(

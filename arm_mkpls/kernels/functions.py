@@ -34,6 +34,12 @@ def _products(X: Matrix, Z: Matrix) -> Array:
     return dense(X @ Z.T)
 
 
+def _extended(X: Array, first: Any, second: Any) -> Array:
+    result = np.empty((len(X), X.shape[1] + 2))
+    result[:, :-2], result[:, -2], result[:, -1] = X, first, second
+    return result
+
+
 class Pairs:
     "Inner products and squared distances between the rows of `X` and `Z`, each computed once."
 
@@ -57,10 +63,13 @@ class Pairs:
             if not sp.issparse(Z) and Z[:32].var(axis=0).sum() < 1e-3 * norms[:32].mean():
                 X, Z = dense(X) - Z.mean(axis=0), Z - Z.mean(axis=0)
                 norms = squared_norms(Z)
-            reuse = "gram" in self.known and Z is self.Z
-            result = -2 * self.gram if reuse else _products(-2 * X, Z)
-            result += squared_norms(X)[:, None]
-            result += norms
+            own, reuse = squared_norms(X), "gram" in self.known and Z is self.Z
+            if reuse or sp.issparse(X) or sp.issparse(Z) or X.shape[1] > X.shape[0]:
+                result = -2 * self.gram if reuse else _products(-2 * X, Z)
+                result += own[:, None]
+                result += norms
+            else:  # two more columns cost less than two passes over the result
+                result = _extended(-2 * X, own, 1) @ _extended(Z, 1, norms).T
             self.known["distances"] = np.abs(result, out=result)  # rounding can leave -1e-16
         return self.known["distances"]
 

@@ -39,7 +39,7 @@ class Diagnostics:
         self.cross, self.inner = Expansion(basis, B.T, np.zeros(1)), B @ K @ B.T
         total = weights @ K.diagonal() - weights @ K @ weights
         self.explained = self.inner.diagonal()[1:] * (weights @ S[:, 1:] ** 2) / max(total, 1e-290)
-        Q = self(X)[:, 1]
+        Q = self(X)[:, 1] / np.maximum(1 - (S * B.T).sum(axis=1), 1e-3) ** 2
         self.mean, self.noise = weights @ Q, 1e-12 * weights @ K.diagonal()
         self.spread = np.sqrt(weights @ (Q / (self.mean or 1) - 1) ** 2)
 
@@ -59,9 +59,7 @@ class Diagnostics:
         if n <= A + 1:
             return np.inf, np.inf
         t2 = A * (n**2 - 1) / (n * (n - A)) * stats.f.ppf(confidence, A, n - A) if A else 0.0
-        return t2, self.noise + self.mean * stats.chi2.ppf(confidence, freedom) / freedom * (
-            n + A + 1
-        ) / (n - A - 1)
+        return t2, self.noise + self.mean * stats.chi2.ppf(confidence, freedom) / freedom
 
 # %% ../../nbs/mkpls/14_diagnostics.ipynb #705d90ad
 SLOPE_ROWS, WIDEST_SLOPES = 24, 10_000  # a prediction is made for each of their products

@@ -21,7 +21,7 @@ from ..compute.progress import is_shown
 from ..compute.threads import alone, n_threads, one_thread
 from ..data.parameters import as_grid
 from ..kernels.basis import Basis
-from ..kernels.landmarks import draw
+from ..kernels.landmarks import draw, require_matrices
 from ..kernels.pretreatments import PRETREATMENTS, is_spectrum
 from ..kernels.scaling import scalings_for
 from .average import Member, best_candidates, faded_usage
@@ -131,7 +131,10 @@ class MKPLS(KernelRegressor):
             if self.spectrum == "auto"
             else self.spectrum
         )
-        self.search_ = self._search(fitness, genes := self._genes(fitness.X, spectrum), task.rng)
+        genes, size = self._genes(fitness.X, spectrum), fitness.X.shape[0]
+        job = f"A search on {size:,} rows", "Name one scaling, or use fewer rows."
+        require_matrices(2 * len(genes["scaling"]) + 4 + 3 * n_threads(), size, *job)
+        self.search_ = self._search(fitness, genes, task.rng)
         task.n_tried = int(self.search_.history.evaluations.iloc[-1])
 
         def member(settings: dict[str, Any], usage: Any) -> Member:

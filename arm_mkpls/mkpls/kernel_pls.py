@@ -109,6 +109,9 @@ class KernelPLS(KernelRegressor):
             winner := self._member(task, Basis([Term(Kernel("linear"), scaler)], axes), True)
         ), [winner]
 
+    def _on_landmarks(self) -> bool:
+        return hasattr(self, "_on_axes_") or super()._on_landmarks()
+
     def _terms(self) -> list[Term]:
         terms = (
             super()._terms()

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.linalg.blas import dsymv
 
 from ..compute.blocks import Array
 from ..compute.linalg import pivoted_root, top_eigenpairs
 from ..compute.memory import require_memory
 from ..compute.progress import progress
+from ..compute.threads import one_thread
 
 # %% ../../nbs/mkpls/03_recursion.ipynb #339293b2
 WIDE = 128
@@ -52,6 +54,8 @@ class Recursion:
             from arm_mkpls.compute.products import thin_product  # numba loads slowly
 
             product = thin_product(rows, self.K)
+        elif len(rows) == 1:
+            product = dsymv(1.0, self.K.T, rows[0])  # reads half of K
         else:
             product = rows @ self.K
         return self._centred(product.reshape(A.shape))
@@ -109,15 +113,19 @@ def kernel_pls(K: Array, Y: Array, n_components: int, weights: Array | None = No
         if Y.shape[1] > len(K) and centred.any()
         else Y[:, : len(K)]
     )  # the same Y Yᵀ
-    run = Recursion(K, thin, share[None], n_components)
-    for _ in progress(range(n_components), "components"):
-        if not run.advance():
-            break
+    with one_thread(
+        thin.size < 2**16
+    ):  # idle BLAS threads would hold the cores after so short a job
+        run = Recursion(K, thin, share[None], n_components)
+        for _ in progress(range(n_components), "components"):
+            if not run.advance():
+                break
+        means = dsymv(1.0, run.K.T, share)
     V, D = (A[0, 1 : run.count + 1] * share for A in (run.V, run.D))
     loadings = V @ centred
     signs = np.where(loadings @ np.cos(np.arange(Y.shape[1])) < 0, -1.0, 1.0)
     rotations = D.T * signs
-    return Components(rotations, -(share @ K) @ rotations, loadings * signs[:, None], mean)
+    return Components(rotations, -means @ rotations, loadings * signs[:, None], mean)
 
 # %% ../../nbs/mkpls/03_recursion.ipynb #64685fc2
 def held_out_errors(

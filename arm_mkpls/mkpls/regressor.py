@@ -110,9 +110,14 @@ class KernelRegressor(
             errors,
         )
 
+    def _on_landmarks(self) -> bool:
+        return bool(self.n_landmarks_)
+
     def _remembered(self, task: Regression) -> Array:
         usable = task.weights > 0
-        self.n_landmarks_ = resolve_landmarks(self.n_landmarks, int(usable.sum()), 1)
+        self.n_landmarks_ = resolve_landmarks(
+            self.n_landmarks, int(usable.sum()), 1, 8 + 12 * bool(task.folds)
+        )
         return draw(usable, self.n_landmarks_ or len(usable), task.rng)
 
     def _solve(self, task: Regression) -> tuple[Member, list[Member]]:
@@ -151,7 +156,7 @@ class KernelRegressor(
             self.model_ = self._finish(task, partial(weighted_mean, members))
             has_rows = isinstance(winner.basis, Basis)
             self.review_ = (
-                Review(self.layout_, task, members, bool(self.n_landmarks_)) if has_rows else None
+                Review(self.layout_, task, members, self._on_landmarks()) if has_rows else None
             )
         return self
 

@@ -47,7 +47,9 @@ class Review:
     ) -> None:
         self.members, self.on_landmarks, self.found = members, on_landmarks, Memo()
         self.n_rows = int(np.count_nonzero(task.weights))
-        self.task = task.take(draw(task.weights > 0, KEPT_ROWS[1], np.random.RandomState(0)))
+        rows = draw(task.weights > 0, KEPT_ROWS[1], np.random.RandomState(0))
+        shared = len(rows) == self.n_rows and not on_landmarks
+        self.task = task.take(rows, members[0].basis.rows if shared else None)
         self.kept = Kept(layout, self.task.table, self.task.groups)
 
     def rows(self) -> Matrix:

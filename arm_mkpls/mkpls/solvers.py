@@ -91,10 +91,11 @@ class Regression:
         self.groups = merged = with_copies(self.groups, copies, used)
         self.n_independent = len(pd.unique(merged[used])) if merged is not None else used.sum()
 
-    def take(self, rows: Array) -> "Regression":
-        "The same task on some rows, in memory, and with no source of randomness."
+    def take(self, rows: Array, X: Matrix = None) -> "Regression":
+        "The same task on some rows, in memory, and with no source of randomness. `X` may hold them already."
         part, Y = copy(self), self.Y[rows]
-        part.table, part.Y, part.weights = self.table.take(rows), as_float(Y), self.weights[rows]
+        part.table = self.table.take(rows) if X is None else self.table.over(X)
+        part.Y, part.weights = as_float(Y), self.weights[rows]
         part.folds = None if self.folds is None else self.folds.take(rows)
         part.groups, part.rng = None if self.groups is None else self.groups[rows], None
         return part
@@ -227,7 +228,7 @@ def _gather(task: Regression, basis: Any, landmarks: Landmarks, mask: Array) -> 
             columns, dense(Y[rows]) / units - origin, None if (w == 1).all() else w
         )
 
-    width = int(max(basis.size, task.Y.shape[1]) * max(mask.mean(), 0.1) / 4)
+    width = int(max(basis.size, task.Y.shape[1]) * max(mask.mean(), 0.1) / 3)
     return sum_rows(sums, task.table.data, task.Y, task.weights * mask, width=width)
 
 
