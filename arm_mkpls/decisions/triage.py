@@ -84,7 +84,10 @@ def views_in_hand(model: Any, X: Any, view: ViewNames) -> list[str]:
 # %% ../../nbs/decisions/05_triage.ipynb #bcbb88d7
 def _gain(predictor: Decider, everything: list[str], blocks: Blocks) -> Array:
     before, after = predictor.held_out(list(blocks)), predictor.held_out(everything)
-    both, unit = ~np.isnan(before.scores[:, 0] + after.scores[:, 0]), stats.hmean(predictor.costs())
+    both, unit = (
+        ~np.isnan(before.scores[:, 0] + after.scores[:, 0]),
+        stats.hmean(np.sort(predictor.costs())[-2:]),
+    )
     truth, costs = before.truth[both].argmax(axis=1), predictor.costs() / unit
     new, was, now = (
         costs * probabilities(s)
