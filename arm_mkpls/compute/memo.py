@@ -7,6 +7,7 @@ __all__ = ['Memo']
 
 # %% ../../nbs/compute/02_memo.ipynb #d9951e74
 from collections.abc import Callable
+from threading import Lock
 from typing import Any
 
 # %% ../../nbs/compute/02_memo.ipynb #e8bb8a8e
@@ -15,11 +16,16 @@ class Memo:
 
     def __init__(self) -> None:
         self.values: dict[Any, Any] = {}
+        self.locks: dict[Any, Any] = {}
 
     def get(self, key: Any, compute: Callable[[], Any]) -> Any:
         "The value of `key`, from `compute()` if it is new."
         if key not in self.values:
-            self.values[key] = compute()
+            with self.locks.setdefault(
+                key, Lock()
+            ):  # other threads wait, and do not repeat the work
+                if key not in self.values:
+                    self.values[key] = compute()
         return self.values[key]
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.ensemble import ExtraTreesRegressor
 
 from ..base.calibration import Blocks
 from ..compute.blocks import Array, Matrix, dense
@@ -25,8 +25,12 @@ class GainShape:
     "Where the views in hand, `X`, foretell least of the predictions `after` measuring. Its mean is 1."
 
     def __init__(self, X: Matrix, after: Array) -> None:
-        forest = RandomForestRegressor(
-            40, min_samples_leaf=5, max_features=min(-(-X.shape[1] // 2), 30), random_state=0
+        forest = ExtraTreesRegressor(
+            40,
+            bootstrap=True,
+            min_samples_leaf=5,
+            max_features=min(-(-X.shape[1] // 2), 30),
+            random_state=0,
         )
         self.model, self.mean = None, 0.0
         if len(after) >= 2 * SHAPE_LEAF:
