@@ -74,7 +74,9 @@ def main() -> int:
     else:
         print(reason, *(f"SKIPPED {path}: no data" for path in skipped), sep="\n")
 
-    environment = {} if options.alone else ONE_THREAD | {"ARM_MKPLS_QUICK": "1"}
+    environment = ({} if options.alone else ONE_THREAD) | (
+        {} if options.save else {"ARM_MKPLS_QUICK": "1"}
+    )
     with ThreadPoolExecutor(1 if options.alone else min(os.cpu_count() or 1, 4)) as pool:
         chosen = [path for path in notebooks if path not in skipped]
         results = list(pool.map(lambda path: run(path, options.save, environment), chosen))
