@@ -27,7 +27,7 @@ LIKENESS = (
     0.6  # the penalty's slope: a column's weight may differ about fourfold on little evidence
 )
 RELEVANCE_STEPS = 25  # the weights that matter have moved by then
-SETTLED = 1e-3  # or sooner, once a step gains less than this share of J
+SETTLED = 0.3  # or sooner, once no slope of J is steeper than this
 RELEVANCE_ROWS = 200, 1000  # for the weights, and for the model; each costs the cube of its rows
 
 
@@ -58,7 +58,7 @@ def learn_relevance(Z: Array, Y: Array) -> Array:
     Y = Y * np.sqrt(len(Y) / max((Y**2).sum(), 1e-20))
     start, options = (
         np.r_[np.full(Z.shape[1], -1.0), 0, -1, -1.5],
-        {"maxiter": RELEVANCE_STEPS, "ftol": SETTLED},
+        {"maxiter": RELEVANCE_STEPS, "gtol": SETTLED},
     )
     with one_thread():
         return minimize(
