@@ -9,8 +9,7 @@ import pandas as pd
 import pytest
 import scipy.sparse as sp
 from onnxruntime import InferenceSession
-from skl2onnx import to_onnx
-from skl2onnx.common.data_types import FloatTensorType, StringTensorType
+from sklearn import linear_model
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import r2_score
 from sklearn.tree import DecisionTreeClassifier
@@ -61,6 +60,11 @@ def arm(few_trees):
 
 
 def under_onnx(small, rows):
+    if not hasattr(linear_model, "PassiveAggressiveClassifier"):
+        pytest.importorskip("skl2onnx", exc_type=ImportError)  # 1.20 fails on scikit-learn 1.10
+    from skl2onnx import to_onnx
+    from skl2onnx.common.data_types import FloatTensorType, StringTensorType
+
     if isinstance(rows, np.ndarray):
         given, types = (
             {"X": rows.astype(np.float32)},

@@ -163,7 +163,7 @@ def test_many_views_need_no_stack_for_every_subset():
     views = {f"view {i}": [i] for i in range(18)}
     model = MKOM(views, random_state=0).fit(np.c_[X, X**2], Y)
     assert model.score(np.c_[NEW, NEW**2], TRUTH[300:]) > 0.85
-    assert len(model.predictor_.model.stacker.stacks.values) == 1
+    assert len(model.predictor_.model.stacker.stacks.values) == 2  # all views, and the prior
 
 
 def test_another_release_refuses_a_pickle():
