@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.ensemble import ExtraTreesRegressor
 
 from ..base.calibration import Blocks
 from ..compute.blocks import Array, Matrix, dense
@@ -25,9 +24,8 @@ class GainShape:
     "Where the views in hand, `X`, foretell least of the predictions `after` measuring. Its mean is 1."
 
     def __init__(self, X: Matrix, after: Array) -> None:
-        forest = ExtraTreesRegressor(
+        forest = RandomForestRegressor(
             40,
-            bootstrap=True,
             min_samples_leaf=5,
             max_features=min(-(-X.shape[1] // 2), 30),
             random_state=0,
