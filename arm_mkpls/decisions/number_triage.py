@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.ensemble import RandomForestRegressor
 
 from ..base.calibration import Blocks
 from ..compute.blocks import Array, Matrix, dense
