@@ -37,7 +37,8 @@ website:
           - package.ipynb
           - section: compute
             contents: [compute/01_blocks.ipynb, compute/02_memo.ipynb, compute/03_linalg.ipynb, compute/05_products.ipynb,
-              compute/06_threads.ipynb, compute/07_progress.ipynb, compute/08_memory.ipynb, compute/09_compiling.ipynb]
+              compute/06_threads.ipynb, compute/07_progress.ipynb, compute/08_memory.ipynb, compute/09_compiling.ipynb,
+              compute/10_exponential.ipynb]
           - {section: data, contents: data/*}
           - section: kernels
             contents: [kernels/00_index.ipynb, kernels/01_functions.ipynb, kernels/02_histograms.ipynb, kernels/03_scaling.ipynb,

@@ -98,12 +98,10 @@ def _predictions(
 ) -> Iterator[tuple[str, Array, Array]]:
     "Yield each view's name, the test rows that have it, and their predictions."
     model, ours = _seeded_clone(estimator, seed)
-    views, known = (
-        getattr(ours, "views", None) or views,
-        shown >= 0 if shown.dtype.kind == "i" else ~np.isnan(shown),
-    )
+    views = getattr(ours, "views", None) or views
     table = RawLayout(pick_rows(X, train), views).table(X)
     if ours is None:
+        known = shown >= 0 if shown.dtype.kind == "i" else ~np.isnan(shown)
         table.hold_clocks(known & train)
         for name, has in table.present.items():
             fitted = clone(model).fit(table.view(name, has & known), shown[has & known])
@@ -113,17 +111,12 @@ def _predictions(
     extra = {} if groups is None else {"groups": groups[train]}
     with config_context(enable_metadata_routing=True):  # so that any wrapper passes them on
         ours.set_fit_request(groups=True).set_predict_request(view=True)
-        model = getattr(
-            model.fit(pick_rows(X, train), shown[train], **extra), "best_estimator_", model
-        )
-        asked = {name: (test & has, name) for name, has in table.present.items()}
-        found = [
-            (name, rows, model.predict(pick_rows(X, rows), view=view))
-            for name, (rows, view) in (
-                asked | ({"all": (test, list(views))} if len(views) > 1 else {})
-            ).items()
-        ]
-    yield from found
+        model.fit(pick_rows(X, train), shown[train], **extra)
+        predict = getattr(model, "best_estimator_", model).predict
+        for name, has in table.present.items():
+            yield name, test & has, predict(pick_rows(X, test & has), view=name)
+        if len(views) > 1:
+            yield "all", test, predict(pick_rows(X, test), view=list(views))
 
 
 def _trial(

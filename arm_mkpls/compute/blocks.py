@@ -8,14 +8,14 @@ __all__ = ['Array', 'Matrix', 'BLOCK_SIZE', 'is_lazy', 'dense', 'is_sparse', 'as
 # %% ../../nbs/compute/01_blocks.ipynb #b9eb9c18
 import operator
 from collections.abc import Callable, Iterator
-from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
+from tqdm import tqdm
 
-from .progress import progress
+from .progress import is_shown
 from .threads import in_threads
 
 # %% ../../nbs/compute/01_blocks.ipynb #7425032b
@@ -69,15 +69,20 @@ def _stack(func: Callable[..., Array], width: int, first: int, *arrays: Matrix) 
     return result
 
 
-def add_records(left: Any, right: Any) -> Any:
+def add_records(left: Any, right: Any, add: Any = operator.add) -> Any:
     "Add two named tuples of sums, field by field, or two dicts of them, key by key."
     if isinstance(left, dict):
-        return {key: add_records(record, right[key]) for key, record in left.items()}
-    return type(left)(*map(operator.add, left, right))
+        return {key: add_records(record, right[key], add) for key, record in left.items()}
+    return type(left)(*map(add, left, right))
 
 
 def _total(func: Callable[..., Any], width: int, first: int, *arrays: Matrix) -> Any:
-    return reduce(add_records, _blockwise(func, width, first, *arrays, step="rows"))
+    parts = _blockwise(func, width, first, *arrays, step="rows")
+    total = next(parts)
+    for part in parts:
+        total = add_records(total, part, operator.iadd)
+        del part  # or it would be held while the next is made
+    return total
 
 # %% ../../nbs/compute/01_blocks.ipynb #a69c75b3
 def _tasks(runner: Any, func: Any, width: int, arrays: tuple[Matrix, ...]) -> list[tuple[Any, int]]:
@@ -113,7 +118,7 @@ def map_rows(func: Callable[..., Array], *arrays: Matrix, width: int) -> Matrix:
 
 
 def sum_rows(func: Callable[..., Any], *arrays: Matrix, width: int) -> Any:
-    "Add up the records `func(first_row, *blocks)` over row blocks, in a fixed order."
+    "Add up the new records `func(first_row, *blocks)` over row blocks, in a fixed order."
     if not is_lazy(arrays[0]):
         return _total(func, width, 0, *arrays)
     import dask
@@ -123,5 +128,5 @@ def sum_rows(func: Callable[..., Any], *arrays: Matrix, width: int) -> Any:
     while len(parts) > 1:
         pairs = zip(parts[::2], parts[1::2])
         parts = [dask.delayed(add_records)(*pair) for pair in pairs] + parts[len(parts) // 2 * 2 :]
-    with TqdmCallback(tqdm_class=progress, desc="rows"):
+    with TqdmCallback(tqdm_class=tqdm, desc="rows", disable=not is_shown()):
         return parts[0].compute()

@@ -21,9 +21,7 @@ class Memo:
     def get(self, key: Any, compute: Callable[[], Any]) -> Any:
         "The value of `key`, from `compute()` if it is new."
         if key not in self.values:
-            with self.locks.setdefault(
-                key, Lock()
-            ):  # other threads wait, and do not repeat the work
+            with self.locks.setdefault(key, Lock()):  # other threads wait for this one
                 if key not in self.values:
                     self.values[key] = compute()
         return self.values[key]

@@ -32,6 +32,6 @@ def is_shown() -> bool:
     return _shown.get()
 
 
-def progress(items: Any = None, desc: str = "", total: int | None = None) -> Any:
+def progress(items: Any, desc: str = "", total: int | None = None) -> Any:
     "`items`, with a bar if one is wanted."
-    return tqdm(items, desc, total, disable=not is_shown())
+    return tqdm(items, desc, total) if is_shown() else items

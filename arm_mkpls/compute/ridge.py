@@ -12,7 +12,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from .blocks import Array, Matrix, dense
-from .linalg import centre_kernel, inverse_root, ridge_inverse, times_upper
+from arm_mkpls.compute.linalg import (
+    centre_kernel,
+    inverse_root,
+    ridge_inverse,
+    times_upper,
+    upper_times,
+)
 from .memo import Memo
 from .memory import require_memory
 
@@ -27,14 +33,16 @@ class Ridge:
         "Adopt A = diag(diagonal) + sign · root · rootᵀ."
         self.root, self.sign, self.diagonal, self.blocks = root, sign, diagonal, Memo()
         self.total = diagonal + sign * (root @ root.sum(axis=0))
-        self.mean = self.total / self.total.sum()
-        self.leverage = diagonal + sign * np.einsum("ij,ij->i", root, root) - self.total * self.mean
+        self.mean, squares = self.total / self.total.sum(), np.einsum("ij,ij->i", root, root)
+        self.P_diagonal = diagonal + sign * squares - self.total * self.mean
+
+    def _times_inverse(self, Y: Array) -> Array:
+        return upper_times(self.root, times_upper(Y.T, self.root).T)
 
     def solve(self, Y: Array) -> tuple[Array, Array]:
         "The coefficients and the intercept."
         intercept = np.tensordot(self.mean, Y, 1)
-        flat = (Y - intercept).reshape(len(Y), -1)
-        dual = self.diagonal[:, None] * flat + self.root @ (self.sign * (flat.T @ self.root)).T
+        dual = self._times_inverse((Y - intercept).reshape(len(Y), -1))
         return dual.reshape(Y.shape), intercept
 
     def _block(self, held: Array) -> Array:
@@ -59,7 +67,7 @@ class Ridge:
 
     def leave_one_out(self, Y: Array) -> Array:
         "Each row's prediction from all the others."
-        return Y - (self.solve(Y)[0].T / self.leverage).T
+        return Y - (self.solve(Y)[0].T / self.P_diagonal).T
 
 # %% ../../nbs/compute/04_ridge.ipynb #e0804431
 class FeatureRidge(Ridge):
@@ -69,6 +77,9 @@ class FeatureRidge(Ridge):
         scaled = features / (spread := np.sqrt(ridge)[:, None])
         root = times_upper(scaled, inverse_root(scaled.T @ scaled, 1.0))
         self._factor(np.divide(root, spread, out=root), -1, 1 / ridge)
+
+    def _times_inverse(self, Y: Array) -> Array:
+        return self.diagonal[:, None] * Y - self.root @ (Y.T @ self.root).T
 
 # %% ../../nbs/compute/04_ridge.ipynb #ffafcbe5
 class LinearRidge:

@@ -21,7 +21,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from ..compute.blocks import Array, Matrix
-from ..compute.threads import one_thread
+from ..compute.threads import in_threads, one_thread
 from ..data.training import Training
 from ..data.views import having
 from .learners import silent
@@ -41,18 +41,19 @@ class RefittingLearner:
         self.views, self.has = views, having(data.table.present, views)
         self.X, self.weights, self.rng = data.table.joined(views), data.weights, data.rng
 
-    def learn(self, X: Matrix, Y: Array, weights: Array) -> Callable[[Matrix], Array]:
+    def learn(self, X: Matrix, Y: Array, weights: Array, rng: Any) -> Callable[[Matrix], Array]:
         "A model of the targets `Y`, which are less their prior."
         raise NotImplementedError
 
-    def _fit(self, rows: Array, Y: Array) -> Callable[[Matrix], Array]:
+    def _fit(self, rows: Array, Y: Array, rng: Any) -> Callable[[Matrix], Array]:
         if (rows := rows & self.has).sum() < 2:
             return silent(self.X.shape[1], Y.shape[1])
-        return self.learn(self.X[rows[self.has]], Y[rows], self.weights[rows])
+        return self.learn(self.X[rows[self.has]], Y[rows], self.weights[rows], rng)
 
     def _models(self, masks: Array, Y: Array) -> list[Callable[[Matrix], Array]]:
         "A model for each pass, of its column of `Y` on its mask of rows."
-        return [self._fit(rows, Y[:, i]) for i, rows in enumerate(masks)]
+        rngs = [np.random.RandomState(self.rng.randint(2**31 - 1)) for _ in masks]
+        return list(in_threads(lambda i: self._fit(masks[i], Y[:, i], rngs[i]), range(len(masks))))
 
     def _scores(
         self, models: Sequence[Callable[[Matrix], Array]], asked: Array, like: Array
@@ -171,7 +172,7 @@ class BorrowedLearner(RefittingLearner):
                 )
             self.questions = Categories(data.labels).questions
 
-    def learn(self, X: Matrix, Y: Array, weights: Array) -> Callable[[Matrix], Array]:
+    def learn(self, X: Matrix, Y: Array, weights: Array, rng: Any) -> Callable[[Matrix], Array]:
         if self.questions is None:
             return _regressor(self.template, X, Y, weights)
         answers = self.questions.split(Y + self.questions.prior).swapaxes(0, 1)
@@ -193,9 +194,9 @@ class LogisticLearner(BorrowedLearner):
         stretch = partial(operator.mul, np.sqrt(LINEAR_VARIANCE * self.X.shape[1]))
         self.scaler = Chain(Scaler("robust", self.X, outlier_fences(self.X)), stretch)
 
-    def learn(self, X: Matrix, Y: Array, weights: Array) -> Callable[[Matrix], Array]:
+    def learn(self, X: Matrix, Y: Array, weights: Array, rng: Any) -> Callable[[Matrix], Array]:
         with one_thread():
-            return Chain(self.scaler, super().learn(self.scaler(X), Y, weights))
+            return Chain(self.scaler, super().learn(self.scaler(X), Y, weights, rng))
 
     def student(self, soft: Array, passes: Passes) -> None:
         "It stays untaught, which is as accurate and quicker."

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from ..compute.blocks import Array
-from ..compute.threads import in_threads
+from ..compute.progress import progress
 from ..data.encoders import RawLayout
 from ..data.markers import is_auto
 from ..data.training import Training
@@ -65,16 +65,12 @@ def _students(
     kernels = [one for one in teacher.learners if isinstance(one, KernelLearner)]
     swept = kernels if n_landmarks else []
 
-    def taught(pair: tuple[Learner, Student]) -> Student:
-        one, untaught = pair
-        return (
-            (one in kernels or best not in one.views)
-            and one.student(lesson.soft, passes)
-            or untaught
-        )
-
-    pairs = [pair for pair in zip(teacher.learners, teacher.untaught) if pair[0] not in swept]
-    students = list(in_threads(taught, pairs, "students"))
+    students = []
+    for one, untaught in progress(list(zip(teacher.learners, teacher.untaught)), "students"):
+        if one not in swept:
+            worth_teaching = one in kernels or best not in one.views
+            student = one.student(lesson.soft, passes) if worth_teaching else None
+            students.append(student or untaught)
     if not (n_landmarks and swept):
         return students
 
@@ -91,8 +87,8 @@ def _students(
 
 
 def _landmarks_used(learners: Sequence[Learner]) -> int | None:
-    kernels = [one.kernel for one in learners if isinstance(one, KernelLearner)]
-    return max((k.fit.basis.size for k in kernels if k.fit.basis is not k.basis), default=None)
+    counts = [one.kernel.landmarks_used for one in learners if isinstance(one, KernelLearner)]
+    return max(filter(None, counts), default=None)
 
 
 def distil(

@@ -8,12 +8,13 @@ __all__ = ['LIKENESS', 'RELEVANCE_STEPS', 'SETTLED', 'RELEVANCE_ROWS', 'relevanc
 
 # %% ../../nbs/distill/14_relevance.ipynb #535c1325
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from ..compute.blocks import Array, Matrix, dense
-from ..compute.linalg import inverse_root
+from ..compute.linalg import inverse_root, times_transpose
 from ..compute.ridge import Ridge
 from ..compute.threads import one_thread
 from .borrowed import RefittingLearner
@@ -41,7 +42,7 @@ def relevance_loss(logs: Array, Z: Array, Y: Array) -> tuple[float, Array]:
     smooth = decay * (1 + roots)
     C = smooth + slope * gram + 1
     root = inverse_root(C, noise)
-    inverse = root @ root.T
+    inverse = times_transpose(root)
     A = inverse @ Y
     G = (inverse - A @ A.T) / 2
     H = -1.5 * G * decay
@@ -80,8 +81,8 @@ class RelevanceLearner(RefittingLearner):
         "The scaling of the columns before they are weighted."
         return Chain(Scaler("robust", self.X, outlier_fences(self.X)), dense)
 
-    def learn(self, X: Matrix, Y: Array, weights: Array) -> Expansion:
-        few, rows = (draw(np.ones(len(Y), bool), size, self.rng) for size in RELEVANCE_ROWS)
+    def learn(self, X: Matrix, Y: Array, weights: Array, rng: Any) -> Expansion:
+        few, rows = (draw(np.ones(len(Y), bool), size, rng) for size in RELEVANCE_ROWS)
         logs = learn_relevance(self.robust(X[few]), Y[few])
         scaler, (smooth, linear, noise) = (
             Chain(self.robust, partial(np.multiply, np.exp(logs[:-3] / 2))),

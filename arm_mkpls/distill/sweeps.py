@@ -25,6 +25,7 @@ from ..kernels.basis import Basis, Expansion
 from arm_mkpls.kernels.landmarks import (
     NO_SUMS,
     Landmarks,
+    Summation,
     Sums,
     draw,
     exact_rows,
@@ -60,7 +61,7 @@ class OnLandmarks:
 
     views: tuple[str, ...]
     basis: Basis
-    landmarks: Landmarks
+    summation: Summation
     model: Expansion | None = None
 
 
@@ -73,7 +74,7 @@ class BlockSums:
     """
 
     empty: Table
-    parts: list[OnLandmarks]
+    parts: Sequence[OnLandmarks]
     soft: Array
     labeller: Labeller | None = None
 
@@ -109,25 +110,30 @@ class BlockSums:
             }
             Y = self._labels(columns, block.present, *(array[active] for array in arrays))
             for i, K in columns.items():
-                sums[i] = self.parts[i].landmarks.sums(
+                sums[i] = self.parts[i].summation(
                     K, Y[masks[i]], None if (weights == 1).all() else weights[masks[i]]
                 )
         return sums
 
 # %% ../../nbs/distill/16_sweeps.ipynb #f770ccd7
 def _solve(
-    sums: Sums, part: OnLandmarks, kernel: ViewKernel, soft: Array, passes: Passes
+    sums: Sums,
+    part: OnLandmarks,
+    landmarks: Landmarks,
+    kernel: ViewKernel,
+    soft: Array,
+    passes: Passes,
 ) -> Student:
     "One learner's student, from its sums. Its model of every pass is left in `part`."
-    count, mean, target_mean, gram, cross = part.landmarks.centred(sums)
+    count, mean, target_mean, gram, cross = landmarks.centred(sums)
     root, scores = inverse_root(gram, kernel.ridge + 1e-12 * gram.trace()), np.zeros_like(soft)
-    coef, intercept = part.landmarks.expand(root @ (root.T @ cross), mean)
+    coef, intercept = landmarks.expand(root @ (root.T @ cross), mean)
     part.model = every = Expansion(np.asarray, coef, intercept + target_mean)
     for i, train in enumerate(passes.train[:-1]):
         held, rows = ~train[kernel.has], kernel.has & ~train
         if 0 < kernel.weights[held].sum() < count * (1 - 1e-9):
             columns = part.basis(kernel.X[held])
-            half = times_upper(part.landmarks.features(columns) - mean, root)
+            half = times_upper(landmarks.features(columns) - mean, root)
             hat = (half @ half.T + 1 / count) * kernel.weights[held]
             residual = soft[rows, i] - every(columns).reshape(-1, *soft.shape[1:])[:, i]
             scores[rows, i] = soft[rows, i] - np.linalg.solve(np.eye(len(hat)) - hat, residual)
@@ -138,11 +144,13 @@ def _solve(
     )
 
 
-def _on_landmarks(data: Training, learner: KernelLearner, n_landmarks: int) -> OnLandmarks:
-    learner.kernel.forget()
+def _on_landmarks(
+    data: Training, learner: KernelLearner, n_landmarks: int
+) -> tuple[OnLandmarks, Landmarks]:
     chosen = draw(having(data.table.present, learner.views) & data.active, n_landmarks, data.rng)
     basis = Basis(learner.kernel.terms, data.table.take(chosen).joined(learner.views))
-    return OnLandmarks(learner.views, *landmarks_of(basis))
+    basis, landmarks = landmarks_of(basis)
+    return OnLandmarks(learner.views, basis, landmarks.sums), landmarks
 
 
 def landmark_students(
@@ -156,9 +164,10 @@ def landmark_students(
     labeller: Callable[[list[Student]], Labeller],
 ) -> list[Student]:
     "A student of each learner, on every row of `data`. `values` are its labels, less the prior."
-    worker = BlockSums(
-        data.table.over(None), [_on_landmarks(data, one, n_landmarks) for one in learners], soft
-    )
+    for one in learners:
+        one.kernel.forget()
+    parts, landmarks = zip(*(_on_landmarks(data, one, n_landmarks) for one in learners))
+    worker = BlockSums(data.table.over(None), parts, soft)
     slots = np.full(len(data), -1)
     slots[rows] = np.arange(len(rows))
     more = np.union1d(rows, draw(data.labels.known & data.active, SECOND_SWEEP, data.rng))
@@ -173,7 +182,7 @@ def landmark_students(
         )
         sums = sum_rows(worker, some.table.data, *arrays, width=max(n_landmarks, soft[0].size) // 3)
         students = [
-            _solve(sums[i], worker.parts[i], one.kernel, soft, passes)
+            _solve(sums.pop(i), parts[i], landmarks[i], one.kernel, soft, passes)
             for i, one in enumerate(learners)
         ]
         worker.labeller = labeller(students)

@@ -8,6 +8,7 @@ __all__ = ['N_TREES', 'SKETCH', 'SOFT_LEAF', 'SinglePrecision', 'Forest', 'Fores
 # %% ../../nbs/distill/13_trees.ipynb #bfc9886f
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -83,28 +84,16 @@ def _grown(X: Array, Y: Array, weights: Array, **settings: Any) -> Any:
 class ForestLearner(RefittingLearner):
     "Randomised trees. Each fold grows its share, and the last pass is all of them together."
 
-    def learn(self, X: Matrix, Y: Array, weights: Array) -> Forest:
+    def learn(self, X: Matrix, Y: Array, weights: Array, rng: Any) -> Forest:
         X, (n, d), trees = self.prepare(X), X.shape, []
+        grow, leaf = partial(_grown, X, Y, random_state=rng), self.leaf
         for _ in range(self.n_pairs):
-            drawn = np.bincount(self.rng.randint(n, size=n), minlength=n)
+            drawn = np.bincount(rng.randint(n, size=n), minlength=n)
             trees += [
-                _grown(
-                    X,
-                    Y,
-                    weights,
-                    splitter="random",
-                    max_features=min(d, 60),
-                    min_samples_leaf=self.leaf + 1,
-                    random_state=self.rng,
+                grow(
+                    weights, splitter="random", max_features=min(d, 60), min_samples_leaf=leaf + 1
                 ),
-                _grown(
-                    X,
-                    Y,
-                    weights * drawn,
-                    max_features=min(-(-d // 3), 20),
-                    min_samples_leaf=self.leaf,
-                    random_state=self.rng,
-                ),
+                grow(weights * drawn, max_features=min(-(-d // 3), 20), min_samples_leaf=leaf),
             ]
         return Forest(self.prepare, trees)
 
@@ -113,8 +102,6 @@ class ForestLearner(RefittingLearner):
         self.n_pairs = -(-N_TREES // (2 * max(len(masks) - 1, 1)))
         folds = super()._models(masks[:-1], Y)
         trees = [tree for fold in folds if isinstance(fold, Forest) for tree in fold.trees]
-        if (
-            not trees or not (masks[:-1].any(axis=0) >= masks[-1]).all()
-        ):  # some rows train in no fold
-            return [*folds, self._fit(masks[-1], Y[:, -1])]
-        return [*folds, Forest(self.prepare, trees)]
+        if trees and (masks[:-1].any(axis=0) >= masks[-1]).all():  # every row trains in some fold
+            return [*folds, Forest(self.prepare, trees)]
+        return [*folds, self._fit(masks[-1], Y[:, -1], self.rng)]

@@ -85,15 +85,15 @@ def intersections(X: Matrix, Z: Matrix) -> Array:
 
 
 def _totals_less(factor: float, overlaps: Array, X: Matrix, Z: Matrix) -> Array:
-    overlaps *= -factor
-    overlaps += X.sum(axis=1)[:, None]
-    overlaps += Z.sum(axis=1)
-    return np.maximum(overlaps, 0, out=overlaps)
+    result = overlaps * -factor
+    result += X.sum(axis=1)[:, None]
+    result += Z.sum(axis=1)
+    return np.abs(result, out=result)  # rounding can leave -1e-16
 
 
-def city_block_distances(X: Matrix, Z: Matrix) -> Array:
-    "The sum of |x - z|, which is x + z - 2 min(x, z), for each pair of rows."
-    return _totals_less(2, _overlaps(X, Z, False), X, Z)
+def city_block_distances(overlaps: Array, X: Matrix, Z: Matrix) -> Array:
+    "The sum of |x - z|, which is x + z - 2 min(x, z), from the `intersections` of the rows."
+    return _totals_less(2, overlaps, X, Z)
 
 
 def chi2_distances(X: Matrix, Z: Matrix) -> Array:

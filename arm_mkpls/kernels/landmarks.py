@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MEMORY_BUDGET', 'AUTO_LANDMARKS', 'OVERHEAD', 'DEFERRED_CONDITION', 'SINGLE_CONDITION', 'SINGLE_FROM', 'BOUNDED',
-           'NO_SUMS', 'exact_rows', 'require_matrices', 'resolve_landmarks', 'draw', 'Sums', 'Landmarks',
+           'NO_SUMS', 'exact_rows', 'require_matrices', 'resolve_landmarks', 'draw', 'Sums', 'Summation', 'Landmarks',
            'landmarks_of', 'Condensed']
 
 # %% ../../nbs/kernels/05_landmarks.ipynb #c39c4278
@@ -86,28 +86,51 @@ class Sums(NamedTuple):
 NO_SUMS = Sums(0.0, 0.0, 0.0, 0.0, 0.0)
 
 
+@dataclass
+class Summation:
+    "One block's share of the sums, from the small part of the factor that this needs."
+
+    offset: Array
+    head: Array  # the transposed inverse of L₁₁
+    explained: Array  # L₂₁, transposed
+    precision: Any
+
+    def __call__(self, columns: Array, Y: Array, weights: Array | None = None) -> Sums:
+        "`columns`, the block's kernel with the landmarks, is overwritten."
+        A = np.subtract(columns, self.offset, out=columns)
+        if k := len(self.head):
+            A[:, :k] = times_upper(A[:, :k], self.head)
+            A[:, k:] -= A[:, :k] @ self.explained
+        root = np.ones(len(A)) if weights is None else np.sqrt(weights)
+        if weights is not None:
+            A *= root[:, None]
+            Y = Y * root[:, None]
+        B = A.astype(self.precision, copy=False)
+        return Sums(root @ root, root @ A, root @ Y, (B.T @ B).astype(float, copy=False), A.T @ Y)
+
+
+def _tail_sums(values: Array) -> Array:
+    return values[::-1].cumsum(axis=0)[::-1]
+
+
 class Landmarks:
     "Nyström features, from the kernel matrix `K` of some rows. Only the rows `self.pivots` are landmarks."
 
     def __init__(self, K: Array, bounded: bool = False) -> None:
-        root, pivots = pivoted_root(K)
-        self.pivots = (
-            pivots if len(pivots) else np.zeros(1, int)
-        )  # a kernel of zeros has one idle feature
-        self.whitener = (
-            _forward(root[pivots], np.eye(len(pivots))).T if len(pivots) else np.zeros((1, 1))
-        )
+        root, self.pivots = pivoted_root(K)
+        if len(self.pivots):
+            lower = root[self.pivots]
+            self.whitener = _forward(lower, np.eye(len(lower))).T
+        else:  # a kernel of zeros has one idle feature
+            self.pivots = np.zeros(1, int)
+            self.whitener = lower = np.zeros((1, 1))
         self.offset = K.mean(axis=0)[self.pivots]
-        lower = root[pivots] if len(pivots) else self.whitener
-        sizes, gains = (
-            part[::-1].cumsum(axis=0)[::-1] for part in ((lower**2).sum(axis=0), self.whitener**2)
-        )
-        variance, gain = sizes / len(K), gains.max(axis=1)
-        unsafe = (variance * gain > DEFERRED_CONDITION) & (variance * gain * variance > variance[0])
-        self.head = int(unsafe.sum())
-        quick = bounded and len(K) >= SINGLE_FROM and variance[0] * gain[0] < SINGLE_CONDITION
-        self.precision = np.float32 if quick else np.float64
-        self.explained = lower[self.head :, : self.head].T.copy()
+        v = _tail_sums((lower**2).sum(axis=0)) / len(K)
+        g = _tail_sums(self.whitener**2).max(axis=1)
+        self.head = k = int(np.sum((v * g > DEFERRED_CONDITION) & (v * g * v > v[0])))
+        quick = bounded and len(K) >= SINGLE_FROM and v[0] * g[0] < SINGLE_CONDITION
+        parts = self.whitener[:k, :k].copy(), lower[k:, :k].T.copy()
+        self.sums = Summation(self.offset, *parts, np.float32 if quick else np.float64)
 
     def whitened(self, columns: Array) -> Array:
         "The features of rows, from their kernel with the landmarks."
@@ -116,19 +139,6 @@ class Landmarks:
     def features(self, columns: Array) -> Array:
         "The same, about the landmarks' mean."
         return self.whitened(columns - self.offset)
-
-    def sums(self, columns: Array, Y: Array, weights: Array | None = None) -> Sums:
-        "One block's share of the sums. `columns`, its kernel with the landmarks, is overwritten."
-        A, k = np.subtract(columns, self.offset, out=columns), self.head
-        if k:
-            A[:, :k] = times_upper(A[:, :k], self.whitener[:k, :k])
-            A[:, k:] -= A[:, :k] @ self.explained
-        root = np.ones(len(A)) if weights is None else np.sqrt(weights)
-        if weights is not None:
-            A *= root[:, None]
-            Y = Y * root[:, None]
-        B = A.astype(self.precision, copy=False)
-        return Sums(root @ root, root @ A, root @ Y, (B.T @ B).astype(float, copy=False), A.T @ Y)
 
     def centred(self, sums: Sums) -> Sums:
         "The total weight, the means, and the sums of products of the features and targets about those."

@@ -63,15 +63,9 @@ class ViewKernel:
         scaling: str = "auto",
         n_landmarks: int | None = None,
     ) -> None:
-        self.n_landmarks, self.known = (
-            n_landmarks,
-            data.labels.known[having(data.table.present, views)],
-        )
-        self.has, self.X, self.rng = (
-            having(data.table.present, views),
-            data.table.joined(views),
-            data.rng,
-        )
+        self.has, self.X = having(data.table.present, views), data.table.joined(views)
+        self.known, self.rng, self.n_landmarks = data.labels.known[self.has], data.rng, n_landmarks
+        self.landmarks_used: int | None = None
         copies = np.column_stack([data.copies[name] for name in views])[self.has]
         self.copies, self.weights = equal_rows(copies), data.weights[self.has]
         self.candidates = (
@@ -105,6 +99,7 @@ class ViewKernel:
         few = self.n_landmarks and on_few_rows(
             self.basis, self.known, ridges, self.n_landmarks, self.rng
         )
+        self.landmarks_used = few.basis.size if few else None
         return few or Fit(Ridge(self.basis.matrix(), ridges), self.basis)
 
     @property

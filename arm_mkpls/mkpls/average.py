@@ -77,6 +77,7 @@ class Member:
     model: Components
     errors: Array | None
     weight: float = 1.0
+    on_landmarks: bool = False
 
     def __post_init__(self) -> None:
         model = self.model

@@ -104,18 +104,13 @@ class KernelPLS(KernelRegressor):
         scaler = Scaler("center", task.inputs(draw(task.weights > 0, 1000, task.rng)))
         scaler.size = scaler.size or 1.0
         axes = scaler.centre + np.eye(n_columns) / scaler.size
-        self.n_landmarks_, self._on_axes_ = None, True
-        return (
-            winner := self._member(task, Basis([Term(Kernel("linear"), scaler)], axes), True)
-        ), [winner]
-
-    def _on_landmarks(self) -> bool:
-        return hasattr(self, "_on_axes_") or super()._on_landmarks()
+        self.n_landmarks_ = None
+        winner = self._member(task, Basis([Term(Kernel("linear"), scaler)], axes), True)
+        return winner, [winner]
 
     def _terms(self) -> list[Term]:
-        terms = (
-            super()._terms()
-        )  # the linear kernel's rows are scaled, and Q is in the user's units
+        "The linear kernel's rows are scaled, and Q is in the user's units."
+        terms = super()._terms()
         return [replace(terms[0], weight=self._size() ** -2)] if self.kernel == "linear" else terms
 
     def _size(self) -> float:
@@ -152,7 +147,7 @@ class KernelPLS(KernelRegressor):
         "See the class."
         if self.kernel != "linear":
             return super().dual_coef_
-        if not hasattr(self, "_on_axes_"):
+        if self.n_landmarks_ or not self.winner_.on_landmarks:  # the basis is rows, not axes
             return super().dual_coef_ * self._size() ** 2
         rows = dense(self._review().rows())
         return np.linalg.lstsq(

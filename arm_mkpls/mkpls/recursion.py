@@ -108,14 +108,10 @@ def kernel_pls(K: Array, Y: Array, n_components: int, weights: Array | None = No
     share = np.full(len(K), 1 / len(K)) if weights is None else weights / weights.sum()
     mean, n_components = share @ Y, min(n_components, len(K))
     centred = Y - mean
-    thin = (
-        pivoted_root(centred @ centred.T)[0]
-        if Y.shape[1] > len(K) and centred.any()
-        else Y[:, : len(K)]
-    )  # the same Y Yᵀ
-    with one_thread(
-        thin.size < 2**16
-    ):  # idle BLAS threads would hold the cores after so short a job
+    thin = Y[:, : len(K)]
+    if Y.shape[1] > len(K) and centred.any():
+        thin = pivoted_root(centred @ centred.T)[0]  # fewer columns, with the same Y Yᵀ
+    with one_thread(thin.size < 2**16):  # after a short job, idle BLAS threads hold the cores
         run = Recursion(K, thin, share[None], n_components)
         for _ in progress(range(n_components), "components"):
             if not run.advance():

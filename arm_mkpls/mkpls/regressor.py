@@ -104,14 +104,8 @@ class KernelRegressor(
     ) -> Member:
         solve = solve_on_landmarks if on_landmarks else solve_exactly
         model, errors = solve(task, basis, self.n_components, usage)
-        return Member(
-            basis,
-            replace(model, loadings=model.loadings * task.units, mean=model.mean * task.units),
-            errors,
-        )
-
-    def _on_landmarks(self) -> bool:
-        return bool(self.n_landmarks_)
+        model = replace(model, loadings=model.loadings * task.units, mean=model.mean * task.units)
+        return Member(basis, model, errors, on_landmarks=on_landmarks)
 
     def _remembered(self, task: Regression) -> Array:
         usable = task.weights > 0
@@ -155,9 +149,7 @@ class KernelRegressor(
             self.n_components_ = len(winner.model.loadings)
             self.model_ = self._finish(task, partial(weighted_mean, members))
             has_rows = isinstance(winner.basis, Basis)
-            self.review_ = (
-                Review(self.layout_, task, members, self._on_landmarks()) if has_rows else None
-            )
+            self.review_ = Review(self.layout_, task, members) if has_rows else None
         return self
 
     def _finish(

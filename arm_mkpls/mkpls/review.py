@@ -42,13 +42,11 @@ def held_out_residuals(K: Array, Y: Array, train: Array, test: Array, usage: Arr
 class Review:
     "Some rows of a `task`, and what they tell of the `members` fitted to it."
 
-    def __init__(
-        self, layout: Layout, task: Regression, members: list[Member], on_landmarks: bool
-    ) -> None:
-        self.members, self.on_landmarks, self.found = members, on_landmarks, Memo()
+    def __init__(self, layout: Layout, task: Regression, members: list[Member]) -> None:
+        self.members, self.on_landmarks, self.found = members, members[0].on_landmarks, Memo()
         self.n_rows = int(np.count_nonzero(task.weights))
         rows = draw(task.weights > 0, KEPT_ROWS[1], np.random.RandomState(0))
-        shared = len(rows) == self.n_rows and not on_landmarks
+        shared = len(rows) == self.n_rows and not self.on_landmarks
         self.task = task.take(rows, members[0].basis.rows if shared else None)
         self.kept = Kept(layout, self.task.table, self.task.groups)
 

@@ -25,7 +25,7 @@ from ..data.copies import equal_rows, find_copies
 from ..data.folds import Folds, make_folds, with_copies
 from ..data.inputs import finite
 from ..data.views import Table
-from ..kernels.landmarks import NO_SUMS, Landmarks, Sums, draw, landmarks_of
+from ..kernels.landmarks import NO_SUMS, Summation, Sums, draw, landmarks_of
 from .recursion import WIDE, Components, held_out_errors, kernel_pls
 
 # %% ../../nbs/mkpls/11_solvers.ipynb #f284312b
@@ -216,7 +216,7 @@ def solve_exactly(
     return fit_components(K, Y, usage(curve, n_components, task), task.weights[rows]), curve
 
 # %% ../../nbs/mkpls/11_solvers.ipynb #53f2e70e
-def _gather(task: Regression, basis: Any, landmarks: Landmarks, mask: Array) -> Sums:
+def _gather(task: Regression, basis: Any, summation: Summation, mask: Array) -> Sums:
     empty, origin, units = task.table.over(None), task.origin, task.units
 
     def sums(_: int, X: Matrix, Y: Matrix, weights: Array) -> Sums:
@@ -224,9 +224,7 @@ def _gather(task: Regression, basis: Any, landmarks: Landmarks, mask: Array) -> 
         if not weights.any():
             return NO_SUMS
         columns, w = basis(empty.over(X[rows]).view("X")), weights[rows]
-        return landmarks.sums(
-            columns, dense(Y[rows]) / units - origin, None if (w == 1).all() else w
-        )
+        return summation(columns, dense(Y[rows]) / units - origin, None if (w == 1).all() else w)
 
     width = int(max(basis.size, task.Y.shape[1]) * max(mask.mean(), 0.1) / 3)
     return sum_rows(sums, task.table.data, task.Y, task.weights * mask, width=width)
@@ -261,11 +259,11 @@ def solve_on_landmarks(
     folds = task.folds if task.folds and len(counts) > 1 else None
     if folds is not None:
         require_memory(len(folds) * basis.size**2, f"{len(folds)} folds", "Use fewer folds.")
-        left_out = [_gather(task, basis, landmarks, ~train) for train in folds.train]
+        left_out = [_gather(task, basis, landmarks.sums, ~train) for train in folds.train]
     if folds is not None and ((~folds.train).sum(axis=0) == 1).all():
         total = reduce(add_records, left_out)
     else:
-        total = _gather(task, basis, landmarks, np.ones(len(task.table), bool))
+        total = _gather(task, basis, landmarks.sums, np.ones(len(task.table), bool))
     if folds is not None:
         smalls = (landmarks.condense(Sums(*map(operator.sub, total, part))) for part in left_out)
         found = reduce(
