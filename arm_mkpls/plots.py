@@ -256,10 +256,8 @@ def diagnostics(found: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
     >>> ax = diagnostics(pd.DataFrame({"T2": [1, 9], "Q": [2, 1], "T2_limit": 6, "Q_limit": 3}))
     """
-    ax, odd = (
-        _axes(ax, "Hotelling's T²", "Q"),
-        (found.T2_limit < found.T2) | (found.Q_limit < found.Q),
-    )
+    ax = _axes(ax, "Hotelling's T²", "Q")
+    odd = (found.T2_limit < found.T2) | (found.Q_limit < found.Q)
     for rows, colour, marker in zip((found[~odd], found[odd]), _COLOURS, "oX"):
         ax.scatter(rows.T2, rows.Q, 18, colour, marker=marker, lw=0)
     ax.axvline(found.T2_limit.iloc[0], color="0.4", linestyle="--", linewidth=1)

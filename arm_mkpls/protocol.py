@@ -127,10 +127,8 @@ def _trial(
     shown = shown if labels.numbers is None else np.where(shown >= 0, truth, np.nan)
     start, test = time.perf_counter(), ~train & labels.known
     found = list(_predictions(estimator, X, views, train, shown, test, options["groups"], seed))
-    seconds, measure = (
-        time.perf_counter() - start,
-        accuracy_score if labels.numbers is None else root_mean_squared_error,
-    )
+    seconds = time.perf_counter() - start
+    measure = accuracy_score if labels.numbers is None else root_mean_squared_error
     return [
         (view, measure(truth[rows], np.asarray(predicted)), seconds)
         for view, rows, predicted in found

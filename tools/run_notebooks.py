@@ -5,19 +5,29 @@ a failure.
 """
 
 import argparse
+import multiprocessing
 import os
 import re
-import subprocess
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
+
+from joblib.externals.loky import get_reusable_executor
+from nbdev.test import test_nb
 
 from arm_mkpls.datasets import fetch, sources
 
 NOTEBOOKS = Path("nbs")
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-TIME_LIMIT = 3600
+TIME_LIMIT = 3600  # seconds, for one cell
+PRELOADED = [
+    "arm_mkpls",
+    "fastcore.test",
+    "matplotlib.figure",
+    "nbdev.test",
+    "numba",
+]  # once, for all
 
 
 def missing_data() -> str:
@@ -35,19 +45,11 @@ def needs_data(notebook: Path) -> bool:
     return bool(re.search(r"datasets\.load_(?!mat)\w+\(", notebook.read_text(encoding="utf-8")))
 
 
-def run(notebook: Path, save: bool, environment: dict[str, str]) -> bool:
+def run(notebook: Path, save: bool) -> bool:
     """Run one notebook, print how it went, and return whether it passed."""
-    command = [str(Path(sys.executable).with_name("nbdev-test")), str(notebook), *["--save"] * save]
-    command += ["--ignore-fname", "nothing"]  # the benchmarks hide from a bare nbdev-test
-    command += ["--cell-timeout", "0"]  # TIME_LIMIT covers the whole notebook
-    start = time.perf_counter()
-    done = subprocess.run(
-        command, env=os.environ | environment, capture_output=True, text=True, timeout=TIME_LIMIT
-    )
-    passed = done.returncode == 0 and "Success." in done.stdout
-    details = "" if passed else "\n" + done.stdout + done.stderr
-    seconds = time.perf_counter() - start
-    print(f"{'ok' if passed else 'FAILED':7} {notebook} ({seconds:.0f} s){details}", flush=True)
+    passed, seconds = test_nb(notebook.resolve(), save=save, cell_timeout=TIME_LIMIT)
+    get_reusable_executor().shutdown()  # or this process would wait for its idle workers
+    print(f"{'ok' if passed else 'FAILED':7} {notebook} ({seconds:.0f} s)", flush=True)
     return passed
 
 
@@ -74,12 +76,14 @@ def main() -> int:
     else:
         print(reason, *(f"SKIPPED {path}: no data" for path in skipped), sep="\n")
 
-    environment = ({} if options.alone else ONE_THREAD) | (
-        {} if options.save else {"ARM_MKPLS_QUICK": "1"}
-    )
-    with ThreadPoolExecutor(1 if options.alone else min(os.cpu_count() or 1, 4)) as pool:
+    os.environ.update({} if options.alone else ONE_THREAD)
+    os.environ.update({} if options.save else {"ARM_MKPLS_QUICK": "1"})
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(PRELOADED)
+    n_workers = 1 if options.alone else min(os.cpu_count() or 1, 4)
+    with ProcessPoolExecutor(n_workers, context, max_tasks_per_child=1) as pool:
         chosen = [path for path in notebooks if path not in skipped]
-        results = list(pool.map(lambda path: run(path, options.save, environment), chosen))
+        results = list(pool.map(partial(run, save=options.save), chosen))
     failed = results.count(False)
     print(f"notebooks: {sum(results)} passed, {failed} failed, {len(skipped)} skipped")
     return int(failed > 0 or not results)

@@ -70,11 +70,8 @@ def choose_weights(
     "The setting of the `grid` that does best on held-out labels."
     if len(grid) == 1:
         return grid[0]
-    problem, codes, folds = (
-        setup.problem(data)[0],
-        data.labels.codes,
-        data.folds.usable(data.labels.known),
-    )
+    problem, codes = setup.problem(data)[0], data.labels.codes
+    folds = data.folds.usable(data.labels.known)
 
     def merit(setting: dict[str, Any], train: Array, test: Array) -> float:
         solution = problem.run(train, **setting)

@@ -92,10 +92,8 @@ class CoTraining(ViewClassifier):
 
     def _fit(self, data: Training) -> Predictor:
         grid, codes = [int(n) for n in as_grid(self.n_rounds, "n_rounds")], data.labels.codes
-        sides, known = (
-            {name: _Side(data, name, len(self.classes_)) for name in data.names},
-            data.labels.known,
-        )
+        sides = {name: _Side(data, name, len(self.classes_)) for name in data.names}
+        known = data.labels.known
         log_prior = np.log(np.bincount(codes[known]) / known.sum())
 
         def rounds(train: Array, last: int) -> list[dict[str, ClassScorer]]:

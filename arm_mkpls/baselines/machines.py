@@ -64,10 +64,8 @@ class SVM(SingleView):
         require_memory(
             6 * len(data) ** 2, f"{type(self).__name__} on {len(data):,} rows", "Use ARM."
         )
-        basis, known = (
-            plain_basis(data.table.view(name), self.kernel, self.scaling),
-            data.labels.known,
-        )
+        basis = plain_basis(data.table.view(name), self.kernel, self.scaling)
+        known = data.labels.known
         K = basis.matrix()
         size, L = K.diagonal().mean() or 1.0, self._graph(data, K, name)
         deformed = lru_cache(1)(lambda weight: deform(K / size, L, known, weight))

@@ -24,9 +24,7 @@ from .views import Layout, Table
 
 # %% ../../nbs/data/06_encoders.ipynb #21e83a9b
 SAMPLE_CELLS_TO_FIT = 2**22  # medians and spreads need no more
-COINCIDENCES = (
-    10  # pairs of equal values that n measurements would show; none at all has odds of e⁻¹⁰
-)
+COINCIDENCES = 10  # equal pairs that n measurements would show; none has odds of e⁻¹⁰
 
 
 def _identifiers(X: Array) -> Array:

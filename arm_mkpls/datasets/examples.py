@@ -27,10 +27,8 @@ def make_two_views(n_rows: int = 200, random_state: Any = 0) -> Dataset:
     angle, sign = rng.uniform(0, np.pi, n_rows), 1 - 2 * y
     moons = np.c_[sign * (np.cos(angle) - 0.5), sign * (np.sin(angle) - 0.25)]
     along, across = 2 * rng.normal(size=n_rows), 0.5 * sign + 0.4 * rng.normal(size=n_rows)
-    weak, strong = (
-        np.c_[along + across, along - across],
-        moons + 0.12 * rng.normal(size=moons.shape),
-    )
+    weak = np.c_[along + across, along - across]
+    strong = moons + 0.12 * rng.normal(size=moons.shape)
     return Dataset(*join_views(weak=weak, strong=strong), y)
 
 

@@ -45,10 +45,8 @@ class Stakes:
     "The parameters `class_weight` and `class_prior`, checked against the `labels`."
 
     def __init__(self, labels: Labels, class_weight: Any, class_prior: Any) -> None:
-        self.tags, self.balanced = (
-            labels.tags is not None,
-            isinstance(class_weight, str) and class_weight == "balanced",
-        )
+        self.tags = labels.tags is not None
+        self.balanced = isinstance(class_weight, str) and class_weight == "balanced"
         weights = {} if self.balanced or class_weight is None else class_weight
         self.weights = np.nan_to_num(by_class(weights, labels.classes, "class_weight"), nan=1)
         self.stated = by_class(

@@ -45,10 +45,8 @@ class Signs:
             spread = np.sqrt(X.multiply(X).mean(axis=0))
             self.middle, self.unit = np.zeros(1), np.hypot(spread, spread.mean() or 1.0)
         else:
-            self.middle, tamed = (
-                np.median(X, axis=0),
-                np.clip(X, *np.quantile(X, [0.02, 0.98], axis=0)),
-            )
+            self.middle = np.median(X, axis=0)
+            tamed = np.clip(X, *np.quantile(X, [0.02, 0.98], axis=0))
             spread = np.maximum(tamed.std(axis=0), 1e-9 * np.abs(self.middle))
             spread = np.where(np.ptp(tamed, axis=0) > 0, spread, np.ptp(X, axis=0) / 2)
             self.unit = np.where(

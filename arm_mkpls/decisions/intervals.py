@@ -82,21 +82,16 @@ class Intervals:
 
     def half_widths(self, confidence: float) -> Array:
         "h, for each target."
-        given, ratios = (
-            (self.held.weights, self.held.groups, confidence, self.n_settings),
-            self.sizes / self.shape.held,
-        )
+        given = (self.held.weights, self.held.groups, confidence, self.n_settings)
+        ratios = self.sizes / self.shape.held
         return self.found.get(
             repr(confidence), lambda: np.array([half_width(r, *given) for r in ratios.T])
         )
 
     def __call__(self, X: Matrix, predicted: Array, trust: Array, confidence: float) -> Array:
         "The two ends for each row and target, (n_rows, 2, n_targets)."
-        widths, doubt, seen = (
-            self.half_widths(confidence) * self.shape(X, predicted),
-            1 - trust[:, None],
-            self.held.truth,
-        )
+        widths = self.half_widths(confidence) * self.shape(X, predicted)
+        doubt, seen = 1 - trust[:, None], self.held.truth
         low = predicted - widths - doubt * np.maximum(predicted - seen.min(axis=0), 0)
         high = predicted + widths + doubt * np.maximum(seen.max(axis=0) - predicted, 0)
         return np.stack([low, high], axis=1)

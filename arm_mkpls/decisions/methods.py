@@ -36,7 +36,7 @@ class DomainMixin:
     def in_domain(self: Any, X: Any, view: ViewNames = None) -> Matrix:
         """Whether each row is like the training rows, in all of the views that it has.
 
-        About 99% of ordinary rows are. Dead, saturated and mis-scaled readings are not.
+        About 99% of ordinary rows are. Dead and saturated readings are not, nor most mis-scaled ones.
 
         Parameters
         ----------

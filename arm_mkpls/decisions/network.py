@@ -98,20 +98,15 @@ def network(X: Array, Y: Array, classes: Array | None, tags: bool, rng: Any) -> 
 
     settings = {"solver": "lbfgs", "max_iter": 1, "random_state": 0}
     if classes is None:
-        model, shape, unit = (
-            MLPRegressor(**settings),
-            Y[:2] if Y.shape[1] > 1 else Y[:2, 0],
-            Y.std(axis=0) + 1e-290,
-        )
+        model, shape = MLPRegressor(**settings), Y[:2] if Y.shape[1] > 1 else Y[:2, 0]
+        unit = Y.std(axis=0) + 1e-290
         layers = train(Z, (Y - Y.mean(axis=0)) / unit, hidden, np.asarray, rng)
         layers[-1] = np.vstack([layers[-1][:-1] * unit, layers[-1][-1] * unit + Y.mean(axis=0)])
         layers[-1:] = _clamped(layers[-1], Y.min(axis=0), Y.max(axis=0))
         hidden += (layers[-2].shape[1],)
     else:
-        model, shape = (
-            MLPClassifier(**settings),
-            np.eye(len(classes), dtype=int) if tags else classes,
-        )
+        model = MLPClassifier(**settings)
+        shape = np.eye(len(classes), dtype=int) if tags else classes
         logits = logit(np.clip(Y, 1e-9, 1 - 1e-9)) if tags else np.log(Y + 1e-30)
         layers = train(
             Z, probabilities(logits / WARMTH, tags), hidden, partial(probabilities, tags=tags), rng

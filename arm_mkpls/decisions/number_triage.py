@@ -39,10 +39,8 @@ class GainShape:
                 .fit(X, after if after.shape[1] > 1 else after[:, 0])
             )
             squares = ((first.oob_prediction_.reshape(after.shape) - after) ** 2).sum(axis=1)
-            self.model, self.mean = (
-                forest.set_params(min_samples_leaf=SHAPE_LEAF).fit(X, squares),
-                squares.mean(),
-            )
+            self.model = forest.set_params(min_samples_leaf=SHAPE_LEAF).fit(X, squares)
+            self.mean = squares.mean()
 
     def __call__(self, X: Matrix) -> Array:
         if self.model is None or not self.mean > 0:
@@ -54,12 +52,8 @@ class NumberGain:
     "The expected fall in squared error for one group of targets, from its `predictor` and training rows."
 
     def __init__(self, predictor: Any, table: Table, unit: Array) -> None:
-        self.predictor, self.unit, self.names, self.found = (
-            predictor,
-            unit,
-            list(table.columns),
-            Memo(),
-        )
+        self.predictor, self.unit, self.names = predictor, unit, list(table.columns)
+        self.found = Memo()
         self.table = table.take(np.flatnonzero(having(table.present, self.names))[:2000])
 
     def _learn(self, names: list[str]) -> tuple[GainShape, float]:

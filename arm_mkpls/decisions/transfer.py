@@ -26,10 +26,8 @@ def blends(raw: pd.DataFrame, points: Array, size: int, rng: Any) -> pd.DataFram
     second = near[first, rng.randint(near.shape[1], size=size)]
     second = np.where(rng.rand(size) < 0.25, rng.randint(len(raw), size=size), second)
     third = rng.randint(len(raw), size=size)
-    fourth, jolt = (
-        near[third, rng.randint(near.shape[1], size=size)],
-        np.maximum(rng.uniform(-JOLT, JOLT, size), 0),
-    )
+    fourth = near[third, rng.randint(near.shape[1], size=size)]
+    jolt = np.maximum(rng.uniform(-JOLT, JOLT, size), 0)
     together, common, columns = rng.rand(size) < 0.5, rng.uniform(-0.3, 0.7, size), {}
     for i, (_, column) in enumerate(raw.items()):
         columns[i] = column.iloc[np.where(rng.rand(size) < 0.3, second, first)].reset_index(

@@ -25,9 +25,7 @@ from .costs import Decider
 
 # %% ../../nbs/decisions/05_triage.ipynb #1c27d8a7
 LIKE_RISK = 0.15  # the width of "like": a handful of bands from certain to clueless
-TRUSTED_ERRORS = (
-    10.0  # errors seen nearby at which the local share counts as much as the overall one
-)
+TRUSTED_ERRORS = 10.0  # errors nearby at which the local share counts as much as the overall
 
 
 def expected_gain(risk: Array, held_risk: Array, change: Array, weights: Array) -> Array:
@@ -84,10 +82,8 @@ def views_in_hand(model: Any, X: Any, view: ViewNames) -> list[str]:
 # %% ../../nbs/decisions/05_triage.ipynb #bcbb88d7
 def _gain(predictor: Decider, everything: list[str], blocks: Blocks) -> Array:
     before, after = predictor.held_out(list(blocks)), predictor.held_out(everything)
-    both, unit = (
-        ~np.isnan(before.scores[:, 0] + after.scores[:, 0]),
-        stats.hmean(np.sort(predictor.costs())[-2:]),
-    )
+    both = ~np.isnan(before.scores[:, 0] + after.scores[:, 0])
+    unit = stats.hmean(np.sort(predictor.costs())[-2:])
     truth, costs = before.truth[both].argmax(axis=1), predictor.costs() / unit
     new, was, now = (
         costs * probabilities(s)

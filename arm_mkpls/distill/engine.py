@@ -27,9 +27,7 @@ from ..kernels.landmarks import require_matrices, resolve_landmarks
 from ..kernels.view_kernel import ViewKernel, best_view
 
 # %% ../../nbs/distill/18_engine.ipynb #b696088e
-FEW_LANDMARKS = (
-    800  # that a kernel tries first, from 2.5 times as many rows: below that they save little
-)
+FEW_LANDMARKS = 800  # tried first, from 2.5 times as many rows: below that they save little
 
 
 @dataclass

@@ -17,9 +17,7 @@ from ..compute.threads import one_thread
 from .questions import TINY, Questions
 
 # %% ../../nbs/distill/04_logistic.ipynb #466c76fd
-FIRST_TRUST = (
-    2.0  # the total starting weight: scores as spread as labels then move a logit by about 2
-)
+FIRST_TRUST = 2.0  # the total starting weight: bold scores then move a logit by about 2
 MERIT_ROWS, MERIT_POWER = 10, 4  # rows for each power of the unexplained share, and the most powers
 WEIGHT_PENALTY = 1.0  # the weights may move together by about 1 on little evidence
 DIFFERENCE_PENALTY = 5.0  # but apart by less, for learners of one view are much alike

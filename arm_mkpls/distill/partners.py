@@ -65,12 +65,11 @@ class Trial:
         self, features: Features, gram: Array, present: dict[str, Array], train: Array, test: Array
     ) -> None:
         hidden, self.spans, self.found = features.sample[~train], features.spans, Memo()
-        self.gram, tested = gram - hidden.T @ hidden, np.flatnonzero(test)[:FOLD_PAIRS]
+        self.gram, tested = hidden.T @ hidden, np.flatnonzero(test)[:FOLD_PAIRS]
+        np.subtract(gram, self.gram, out=self.gram)
         self.rows = np.r_[tested, np.flatnonzero(train)[:FOLD_PAIRS]]
-        self.features, self.tested = (
-            features.sample[self.rows].astype(np.float32),
-            np.arange(len(self.rows)) < len(tested),
-        )
+        self.features = features.sample[self.rows].astype(np.float32)
+        self.tested = np.arange(len(self.rows)) < len(tested)
         self.has = [has[self.rows] for has in present.values()]
 
     def _variates(self, ridge: float) -> tuple[Array, list[Array]]:
@@ -104,10 +103,8 @@ def tuned(
 ) -> tuple[float, Setting]:
     "The best setting near `start`, and its loss."
     loss = cache(lambda setting: round(sum(trial.loss(setting) for trial in trials), 5))
-    best, place = (
-        start._replace(n_components=dimensions[-1]),
-        int(np.abs(np.log(RIDGES / start.ridge)).argmin()),
-    )
+    best = start._replace(n_components=dimensions[-1])
+    place = int(np.abs(np.log(RIDGES / start.ridge)).argmin())
     for onward in (RIDGES[:place][::-1], RIDGES[place + 1 :]):
         for ridge in onward if best.ridge == start.ridge else ():
             if loss(best._replace(ridge=ridge)) >= loss(best):
@@ -134,10 +131,8 @@ def kernel_choices(sample: Training, kernel: Any, scaling: str) -> list[dict[str
     "Each choice has a kernel for every view."
     few = sample.at_most(0, 600)
     views = [ViewKernel(few, [name], kernel, scaling) for name in few.names]
-    components, paired = (
-        [_principal_components(view) for view in views],
-        np.sum([v.has for v in views], axis=0) > 1,
-    )
+    components = [_principal_components(view) for view in views]
+    paired = np.sum([v.has for v in views], axis=0) > 1
     for i, view in enumerate(views):
         view.learn(np.hstack(components[:i] + components[i + 1 :]), paired)
     learnt = {name: view.terms for name, view in zip(few.names, views)}
@@ -194,7 +189,7 @@ def match_partners(
 ) -> Partners:
     "Learn to find each row's other views."
     _require_pairs(data.table.present)
-    n_landmarks = _n_landmarks(n_landmarks, data)
+    n_landmarks, n_rows = _n_landmarks(n_landmarks, data), data.active.sum()
     sample = data.take(data.sample(0, len(data) if n_landmarks is None else max(n_landmarks, 4096)))
     present, folds = sample.table.present, sample.folds.usable(np.ones(len(sample), bool))
     marks = {
@@ -207,20 +202,22 @@ def match_partners(
         features = Features(sample, kernels, marks)
         gram = features.sample.T @ features.sample
         trials, features.sample = [Trial(features, gram, present, *fold) for fold in tested], None
+        gram = gram if len(sample) == n_rows else None  # a larger table is summed afresh
         start = Setting(RIDGES[np.abs(RIDGES - 0.5 / len(sample)).argmin()])
-        return (
-            *tuned(trials, start, DIMENSIONS if is_auto(n_components) else [n_components]),
-            kernels,
-            features,
-            gram,
+        loss, setting = tuned(
+            trials, start, DIMENSIONS if is_auto(n_components) else [n_components]
         )
+        return loss, setting, kernels, features, gram
 
     attempts = in_threads(attempt, kernel_choices(sample, kernel, scaling), "kernels")
     _, setting, kernels, features, gram = min(attempts, key=lambda found: found[0])
-    if (n_rows := data.active.sum()) > len(sample):
+    if gram is None:
         setting = setting._replace(ridge=setting.ridge * np.sqrt(len(sample) / n_rows))
         gram = sum_rows(
-            features, data.table.data, data.weights * data.active, width=len(gram) // 8
+            features,
+            data.table.data,
+            data.weights * data.active,
+            width=features.spans[-1].stop // 8,
         ).total
     rho, directions = canonical_directions(gram, features.spans, setting.ridge)
     weights = setting.weights(rho) * np.sqrt(n_rows)

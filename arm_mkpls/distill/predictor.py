@@ -99,9 +99,7 @@ class Distilled:
 
     def held_out(self, names: Sequence[str]) -> HeldOut:
         "The logits of the held-out rows from these views, and the rows' weights in the population."
-        stacker, logits = (
-            self.stacker,
-            self.crossed.get(tuple(names), lambda: self._cross_fitted(names)),
-        )
+        stacker = self.stacker
+        logits = self.crossed.get(tuple(names), lambda: self._cross_fitted(names))
         shift = np.exp(stacker.target.offsets(self.population))[stacker.truth.argmax(axis=1)]
         return HeldOut(logits, stacker.truth, stacker.weights * shift, self.passes.groups)

@@ -41,11 +41,8 @@ class DistilledIntervals:
     "Intervals around a `predictor` from any views, each learnt when first needed."
 
     def __init__(self, predictor: Distilled, sample: Table) -> None:
-        self.predictor, self.table, self.found = (
-            predictor,
-            sample.take(predictor.passes.rows),
-            Memo(),
-        )
+        self.predictor, self.table = predictor, sample.take(predictor.passes.rows)
+        self.found = Memo()
 
     def _learn(self, names: list[str]) -> Intervals:
         held, decode = self.predictor.held_out(names).scored(), self.predictor.stacker.target.decode

@@ -19,14 +19,12 @@ from ..compute.ridge import Ridge
 from ..compute.threads import one_thread
 from .borrowed import RefittingLearner
 from ..kernels.basis import Basis, Chain, Expansion, Term
-from ..kernels.functions import Kernel, Pairs
+from ..kernels.functions import Kernel, Pairs, decay
 from ..kernels.landmarks import draw
 from ..kernels.scaling import Scaler, outlier_fences
 
 # %% ../../nbs/distill/14_relevance.ipynb #3117cab0
-LIKENESS = (
-    0.6  # the penalty's slope: a column's weight may differ about fourfold on little evidence
-)
+LIKENESS = 0.6  # the penalty's slope: a weight may differ about fourfold on little evidence
 RELEVANCE_STEPS = 25  # the weights that matter have moved by then
 SETTLED = 0.3  # or sooner, once no slope of J is steeper than this
 RELEVANCE_ROWS = 200, 1000  # for the weights, and for the model; each costs the cube of its rows
@@ -38,14 +36,14 @@ def relevance_loss(logs: Array, Z: Array, Y: Array) -> tuple[float, Array]:
     U = Z * scales
     pairs = Pairs(U, U)
     gram, roots = pairs.gram, np.sqrt(3 * pairs.distances)
-    decay = signal * np.exp(-roots)
-    smooth = decay * (1 + roots)
+    falling = signal * decay(roots, 1)
+    smooth = falling * (1 + roots)
     C = smooth + slope * gram + 1
     root = inverse_root(C, noise)
     inverse = times_transpose(root)
     A = inverse @ Y
     G = (inverse - A @ A.T) / 2
-    H = -1.5 * G * decay
+    H = -1.5 * G * falling
     columns = 2 * (H.sum(axis=1) @ U**2) + (U * ((slope * G - 2 * H) @ U)).sum(axis=0)
     gradient = np.r_[columns, np.vdot(G, smooth), slope * np.vdot(G, gram), noise * np.trace(G)]
     pull = LIKENESS * np.r_[logs[:-3] - logs[:-3].mean(), 0, 0, 0]
@@ -57,10 +55,8 @@ def learn_relevance(Z: Array, Y: Array) -> Array:
     "The logarithms of the column weights and of the three variances."
     Y = Y - Y.mean(axis=0)
     Y = Y * np.sqrt(len(Y) / max((Y**2).sum(), 1e-20))
-    start, options = (
-        np.r_[np.full(Z.shape[1], -1.0), 0, -1, -1.5],
-        {"maxiter": RELEVANCE_STEPS, "gtol": SETTLED},
-    )
+    start = np.r_[np.full(Z.shape[1], -1.0), 0, -1, -1.5]
+    options = {"maxiter": RELEVANCE_STEPS, "gtol": SETTLED}
     with one_thread():
         return minimize(
             relevance_loss, start, (Z, Y), jac=True, bounds=Bounds(-12, 6), options=options
@@ -70,7 +66,7 @@ def learn_relevance(Z: Array, Y: Array) -> Array:
 def matern(X: Array, Z: Array) -> Array:
     "The Matérn kernel of order 3/2."
     roots = np.sqrt(3 * Pairs(X, Z).distances)
-    return np.exp(-roots) * (1 + roots)
+    return decay(roots, 1) * (1 + roots)
 
 
 class RelevanceLearner(RefittingLearner):
@@ -84,10 +80,8 @@ class RelevanceLearner(RefittingLearner):
     def learn(self, X: Matrix, Y: Array, weights: Array, rng: Any) -> Expansion:
         few, rows = (draw(np.ones(len(Y), bool), size, rng) for size in RELEVANCE_ROWS)
         logs = learn_relevance(self.robust(X[few]), Y[few])
-        scaler, (smooth, linear, noise) = (
-            Chain(self.robust, partial(np.multiply, np.exp(logs[:-3] / 2))),
-            np.exp(logs[-3:]),
-        )
+        scaler = Chain(self.robust, partial(np.multiply, np.exp(logs[:-3] / 2)))
+        smooth, linear, noise = np.exp(logs[-3:])
         basis = Basis(
             [Term(Kernel(matern), scaler, smooth), Term(Kernel("linear"), scaler, linear)], X[rows]
         )

@@ -15,10 +15,8 @@ from .questions import TINY, Questions
 # %% ../../nbs/distill/06_support.ipynb #1fb77814
 def class_support(questions: Questions, soft: Array, has: Array) -> Array:
     "How many rows of each answer a view has seen, (n_questions, n_answers). `soft` are probabilities."
-    labelled, n_labelled = (
-        questions.split(questions.values[has & questions.known]).sum(axis=0),
-        (has & questions.known).sum(),
-    )
+    labelled = questions.split(questions.values[has & questions.known]).sum(axis=0)
+    n_labelled = (has & questions.known).sum()
     by_chance = np.minimum(
         2 * bdtr(labelled.round(), n_labelled, questions.split(questions.prior)), 1
     )

@@ -108,15 +108,10 @@ class Numbers:
 
     def __init__(self, labels: Labels) -> None:
         given = labels.indicator()[labels.known]
-        self.mean, self.unit = (
-            given.mean(axis=0),
-            np.where(np.ptp(given, axis=0) > 0, given.std(axis=0), 1),
-        )
-        self.values, self.known, self.prior = (
-            self.encode(labels),
-            labels.known,
-            np.zeros(given.shape[1]),
-        )
+        self.mean = given.mean(axis=0)
+        self.unit = np.where(np.ptp(given, axis=0) > 0, given.std(axis=0), 1)
+        self.values, self.known = self.encode(labels), labels.known
+        self.prior = np.zeros(given.shape[1])
 
     def encode(self, labels: Labels) -> Array:
         return (labels.indicator() - self.mean) / self.unit * labels.known[:, None]

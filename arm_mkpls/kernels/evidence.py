@@ -22,9 +22,7 @@ from .scaling import Scaler, outlier_fences, scalings_for
 SHAPES = (("linear", 1.0), ("rbf", 1.0), ("exponential", 0.25))
 RANK_SHAPES = (("intersection", 1.0), ("laplacian", 0.5), ("laplacian", 1.5))
 SPECTRAL_SHAPES = (("linear", 1.0), ("rbf", 0.1))
-WIDEST_TABLE = (
-    400  # columns; a wider view is an embedding or an image, whose columns mean little alone
-)
+WIDEST_TABLE = 400  # columns; beyond that it is an embedding or an image
 
 
 def candidates(X: Matrix, kernel: Any = "auto", scaling: str = "auto") -> list[Term]:

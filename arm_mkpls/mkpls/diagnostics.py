@@ -28,12 +28,8 @@ class Diagnostics:
         weights: Array,
         n_rows: int,
     ) -> None:
-        self.terms, self.scores, self.n_rows, weights = (
-            terms,
-            scores,
-            n_rows,
-            weights / weights.sum(),
-        )
+        self.terms, self.scores, self.n_rows = terms, scores, n_rows
+        weights = weights / weights.sum()
         S, basis = self._extended(X), Basis(terms, X)
         B, K = np.linalg.pinv(S.T @ (S * weights[:, None])) @ S.T * weights, basis.matrix()
         self.cross, self.inner = Expansion(basis, B.T, np.zeros(1)), B @ K @ B.T

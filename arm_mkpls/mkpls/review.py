@@ -27,10 +27,8 @@ from .solvers import Regression, rmse
 # %% ../../nbs/mkpls/15_review.ipynb #129e721e
 def held_out_residuals(K: Array, Y: Array, train: Array, test: Array, usage: Array) -> Array:
     "Each test row's target less its prediction, when the targets take the `usage` of the components."
-    run, tested = (
-        Recursion(K, Y, train, len(usage)),
-        (test > 0) / np.maximum((test > 0).sum(axis=0), 1),
-    )
+    run = Recursion(K, Y, train, len(usage))
+    tested = (test > 0) / np.maximum((test > 0).sum(axis=0), 1)
     residuals = last = np.einsum("fqn,fn->nq", run.R, tested)
     for share in usage:
         run.advance()

@@ -172,10 +172,8 @@ def _clearly_below(error: Array, other: Array, n_rows: float, n_tried: int = 1) 
 
 def counts_by_target(errors: Array | None, n_components: Any, task: Regression) -> Array:
     "The number of components that each target uses."
-    count, n_targets = (
-        best_count(None if errors is None else rmse(errors), n_components),
-        task.Y.shape[1],
-    )
+    count = best_count(None if errors is None else rmse(errors), n_components)
+    n_targets = task.Y.shape[1]
     if errors is None or not isinstance(n_components, str):
         return np.full(n_targets, count)
     count = min(count, len(errors) - 1)

@@ -50,10 +50,8 @@ class Translators:
     "Regressions between views, each a clone of `template`. `refine(model, X, Y)` may replace one."
 
     def __init__(self, sample: Training, template: Any, cv: Any, refine: Any = None) -> None:
-        self.sample, self.n_folds = (
-            replace(sample, rng=None),
-            cv if isinstance(cv, Integral) else None,
-        )
+        self.sample = replace(sample, rng=None)
+        self.n_folds = cv if isinstance(cv, Integral) else None
         self.template, self.refine = clone(template), refine
         if getattr(self.template, "random_state", 0) is None:
             self.template.set_params(random_state=sample.rng.randint(2**31 - 1))

@@ -32,10 +32,8 @@ class Hubs:
     "The charges, from each view's unit vectors of some training rows."
 
     def __init__(self, references: Mapping[str, Array], strength: float) -> None:
-        self.references, self.strength = (
-            {n: part.astype(np.float32) for n, part in references.items()},
-            strength,
-        )
+        self.references = {n: part.astype(np.float32) for n, part in references.items()}
+        self.strength = strength
         self.others = Memo()
         self.mean = np.mean(
             [popularity(part[:200], self._others([n])).mean() for n, part in references.items()]
