@@ -79,7 +79,7 @@ class Sums(NamedTuple):
     weight: Any
     features: Any
     targets: Any
-    gram: Any  # ΦᵀΦ
+    gram: Any  # ΦᵀΦ; only its lower half, row after row, until the sums are `centred`
     cross: Any  # ΦᵀY
 
 
@@ -106,7 +106,8 @@ class Summation:
             A *= root[:, None]
             Y = Y * root[:, None]
         B = A.astype(self.precision, copy=False)
-        return Sums(root @ root, root @ A, root @ Y, (B.T @ B).astype(float, copy=False), A.T @ Y)
+        half = (B.T @ B)[np.tri(B.shape[1], dtype=bool)].astype(float, copy=False)
+        return Sums(root @ root, root @ A, root @ Y, half, A.T @ Y)
 
 
 def _tail_sums(values: Array) -> Array:
@@ -142,7 +143,9 @@ class Landmarks:
 
     def centred(self, sums: Sums) -> Sums:
         "The total weight, the means, and the sums of products of the features and targets about those."
-        count, total, target_total, gram, cross = sums
+        count, total, target_total, half, cross = sums
+        gram, lower = np.empty((len(total),) * 2), np.tri(len(total), dtype=bool)
+        gram[lower] = gram.T[lower] = half
         mean, target_mean = total / count, target_total / count
         gram, cross = gram - np.outer(total, mean), cross - np.outer(total, target_mean)
         tail = slice(self.head, None)
