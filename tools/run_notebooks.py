@@ -19,7 +19,9 @@ from nbdev.test import test_nb
 from arm_mkpls.datasets import fetch, sources
 
 NOTEBOOKS = Path("nbs")
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+ONE_CORE = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1"
+)
 TIME_LIMIT = 3600  # seconds, for one cell
 PRELOADED = [
     "arm_mkpls",
@@ -64,7 +66,11 @@ def main() -> int:
     usual = [path for path in everything if path.parent.name != "benchmarks"]
     usual += [] if options.save else [*NOTEBOOKS.glob("benchmarks/0[1-5]_*.ipynb")]
     slow_first = sorted(
-        usual, key=lambda path: (path.parent.name not in ("reproductions", "benchmarks"), path)
+        usual,
+        key=lambda path: (
+            path.parent.name not in ("reproductions", "benchmarks", "tutorials"),
+            path,
+        ),
     )
     notebooks = options.notebooks or slow_first
 
@@ -76,7 +82,7 @@ def main() -> int:
     else:
         print(reason, *(f"SKIPPED {path}: no data" for path in skipped), sep="\n")
 
-    os.environ.update({} if options.alone else ONE_THREAD)
+    os.environ.update({} if options.alone else ONE_CORE)
     os.environ.update({} if options.save else {"ARM_MKPLS_QUICK": "1"})
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(PRELOADED)
