@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,10 @@ from zoo import REGRESSORS, VIEWS, blobs, close, curves
 
 from arm_mkpls import ARM, MKOM, ARMRegressor
 from arm_mkpls.decisions import compact, network
+from arm_mkpls.distill import trees
 
 pytestmark = pytest.mark.usefixtures("few_trees")
+ALL_TREES = trees.N_TREES
 CHEAP = ["age", "income", "ward", "smoker", "note", "id"]
 
 
@@ -55,8 +58,10 @@ RAW_VIEWS, GRADES = {"cheap": CHEAP, "costly": ["scan"]}, np.array(["low", "mid"
 
 
 @pytest.fixture(scope="module")
-def arm(few_trees):
-    return ARM(RAW_VIEWS, random_state=0).fit(FRAME, GRADES[np.digitize(RISK, [0.5, 2.5])])
+def arm():
+    """With the whole forest, since a few trees give noise that no copy can follow."""
+    with patch.object(trees, "N_TREES", ALL_TREES):
+        return ARM(RAW_VIEWS, random_state=0).fit(FRAME, GRADES[np.digitize(RISK, [0.5, 2.5])])
 
 
 def under_onnx(small, rows):
