@@ -23,13 +23,8 @@ ONE_CORE = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1"
 )
 TIME_LIMIT = 3600  # seconds, for one cell
-PRELOADED = [
-    "arm_mkpls",
-    "fastcore.test",
-    "matplotlib.figure",
-    "nbdev.test",
-    "numba",
-]  # once, for all
+PRELOADED = ["arm_mkpls", "fastcore.test", "matplotlib.figure", "nbdev.test", "numba"]
+SLOW = "reproductions", "benchmarks", "tutorials"
 
 
 def missing_data() -> str:
@@ -65,13 +60,7 @@ def main() -> int:
     everything = [path for path in NOTEBOOKS.rglob("*.ipynb") if path.parent.name[0] != "."]
     usual = [path for path in everything if path.parent.name != "benchmarks"]
     usual += [] if options.save else [*NOTEBOOKS.glob("benchmarks/0[1-5]_*.ipynb")]
-    slow_first = sorted(
-        usual,
-        key=lambda path: (
-            path.parent.name not in ("reproductions", "benchmarks", "tutorials"),
-            path,
-        ),
-    )
+    slow_first = sorted(usual, key=lambda path: (path.parent.name not in SLOW, path))
     notebooks = options.notebooks or slow_first
 
     skipped = [path for path in notebooks if needs_data(path)]
